@@ -1,0 +1,18 @@
+"""The one error that is the user's to fix."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Something in the user's file or settings. The message names the cause and the fix."""
+
+
+def suggestion(wanted: str, known: Iterable[str], shown: int = 12) -> str:
+    """A sentence to follow "there is no such name": the nearest known name, or the first few."""
+    names = list(known)
+    folded = {name.casefold(): name for name in names}
+    if close := get_close_matches(wanted.casefold(), folded, n=1):
+        return f"Did you mean {folded[close[0]]!r}?"
+    more = f" and {len(names) - shown} more" if len(names) > shown else ""
+    return f"Choose from {', '.join(map(repr, names[:shown]))}{more}."

@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def papers():
+    """The folder of the papers' data sets, which are not ours to ship."""
+    if "QOHORT_DATA" not in os.environ:
+        pytest.skip("QOHORT_DATA does not name the folder of the papers' data sets")
+    return Path(os.environ["QOHORT_DATA"])
+
+
+@pytest.fixture(scope="session")
+def wild(papers):
+    """Clinical files as people publish them, in a folder beside the papers' data."""
+    if not (folder := papers.parent / "wild").is_dir():
+        pytest.skip("there is no folder named wild beside QOHORT_DATA")
+    return folder

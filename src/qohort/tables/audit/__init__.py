@@ -1,0 +1,1 @@
+"""The traps that inflate results: identifiers, leaks, related rows and odd values."""

@@ -1,0 +1,113 @@
+"""Rows that are not independent, and so must stay in one fold."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from qohort.tables.audit.identifiers import Identity
+from qohort.tables.cells.categories import find_levels
+from qohort.tables.cells.column import FEW_VALUES
+from qohort.tables.cells.text import Cells
+from qohort.tables.finding import Finding, count, option
+
+_LAST_PART = r"[\W_]+[^\W_]+$|(?<=\d)[^\W\d_]+\d*$"  # of "S01_3", "S01b" and "S01V2"
+
+
+@dataclass(frozen=True)
+class Link:
+    """One reason for rows to belong together."""
+
+    codes: np.ndarray  # -1 where a row belongs with no other
+    finding: Finding
+
+
+def group_rows(
+    features: pd.DataFrame,
+    outcome: np.ndarray,
+    columns: Mapping[str, Cells],
+    identifiers: Mapping[str, Identity],
+    group: str | None,
+) -> tuple[np.ndarray | None, list[Finding]]:
+    """A number for each row, the same for related rows, in order of appearance; None if none are related."""
+    patients = _named_group(group, columns[group]) if group else _patients(columns, identifiers, outcome)
+    links = [link for link in (patients, _duplicates(features)) if link]
+    if not links:
+        return None, []
+    size = len(outcome)
+    rows = np.concatenate([np.flatnonzero(link.codes >= 0) for link in links])
+    hubs = np.concatenate([size * n + link.codes[link.codes >= 0] for n, link in enumerate(links, 1)])
+    graph = coo_array((np.ones(len(rows), bool), (rows, hubs)), shape=(size * (len(links) + 1),) * 2)
+    groups = pd.factorize(connected_components(graph, directed=False)[1][:size])[0]
+    return groups, [link.finding for link in links]
+
+
+def _repeats(codes: np.ndarray) -> bool:
+    return bool(np.bincount(codes + 1)[1:].max(initial=0) > 1)
+
+
+def _named_group(name: str, cells: Cells) -> Link | None:
+    levels = find_levels(cells)
+    message = f"Rows with the same {name!r} stay in one fold ({count(len(levels.names), 'group')})."
+    return Link(levels.codes, Finding("group", name, message)) if _repeats(levels.codes) else None
+
+
+def _patients(
+    columns: Mapping[str, Cells], identifiers: Mapping[str, Identity], outcome: np.ndarray
+) -> Link | None:
+    """The surest identifier that repeats. One is enough: first names and surnames would chain strangers."""
+    candidates = {n: kind for n, kind in identifiers.items() if kind != Identity.ROW_NUMBER}
+    if Identity.PATIENT in candidates.values():  # then two patients may share a name
+        candidates = {n: kind for n, kind in candidates.items() if kind != Identity.NAME}
+    found = []
+    for name, kind in candidates.items():
+        levels = find_levels(columns[name])
+        stems = _stems(levels.names, levels.codes, outcome)
+        codes, what = (levels.codes, repr(name)) if stems is None else (stems, f"beginning of {name!r}")
+        if _repeats(codes):
+            message = (
+                f"Rows with the same {what} are taken to be one patient's and stay in one fold "
+                f"({count(codes.max() + 1, 'patient')}). {option('group', 'COLUMN')} groups by another column."
+            )
+            found.append(((kind, -codes.max(), name), Link(codes, Finding("group", name, message))))
+    return min(found, key=lambda pair: pair[0])[1] if found else None
+
+
+def _stems(names: list[str], codes: np.ndarray, outcome: np.ndarray) -> np.ndarray | None:
+    """The patients inside identifiers such as "S01_3". The site in "Leeds_031" is not one."""
+    whole = stems = pd.Series(names, dtype="string[pyarrow]").str.lower()
+    best, known = None, codes >= 0
+    for _ in range(3):
+        shorter = stems.astype(object).str.replace(_LAST_PART, "", regex=True)
+        positions, different = pd.factorize(shorter)
+        if len(different) < 8 or shorter.equals(stems.astype(object)):
+            break
+        endings = len({name[len(stem) :] for name, stem in zip(whole, shorter, strict=True)})
+        rows = np.where(known, positions[codes], -1)
+        one_outcome_each = len(np.unique(rows[known] * (outcome.max() + 1) + outcome[known])) == len(
+            different
+        )
+        if len(different) < len(names) and (endings <= len(different) or one_outcome_each):
+            best = rows
+        stems = shorter
+    return best
+
+
+def _duplicates(features: pd.DataFrame) -> Link | None:
+    codes = pd.factorize(pd.util.hash_pandas_object(features, index=False))[0]
+    if not _repeats(codes):
+        return None
+    shares = [column.value_counts(normalize=True, dropna=False).to_numpy() for _, column in features.items()]
+    twins_by_chance = (len(features) - 1) * np.prod([np.square(share).sum() for share in shares])
+    if twins_by_chance > 0.5:  # a few coarse columns: equal rows are different patients
+        return None
+    if all(len(share) <= FEW_VALUES for share in shares):  # and so are those with the commonest answers
+        codes = np.where(np.bincount(codes)[codes] > max(10, 0.05 * len(codes)), -1, codes)
+    if not _repeats(codes):
+        return None
+    copies = (codes >= 0).sum() - len(np.unique(codes[codes >= 0]))
+    message = f"Equal rows stay in one fold ({count(copies, 'duplicate')})."
+    return Link(codes, Finding("duplicates", None, message))

@@ -1,0 +1,153 @@
+"""Deciding, column by column, what the models may use."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow.compute as pc
+
+from qohort.errors import InputError
+from qohort.tables.audit import identifiers
+from qohort.tables.audit.identifiers import Identity
+from qohort.tables.audit.leaks import find_leak
+from qohort.tables.audit.oddities import oddities_of
+from qohort.tables.cells.column import Column
+from qohort.tables.cells.numbers import read_numbers
+from qohort.tables.cells.text import key
+from qohort.tables.files.raw import RawTable
+from qohort.tables.finding import Finding, option
+from qohort.tables.outcome import Outcome
+from qohort.tables.typed import TypedColumn, infer, typed
+
+_TICKS = {"1", "x", "yes", "y", "true", "+", "✓", "✔", "present", "positive"}
+
+
+@dataclass(frozen=True)
+class Objection:
+    kind: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The user's word on columns, by their names in the table."""
+
+    drop: frozenset[str]
+    keep: frozenset[str]
+    categorical: frozenset[str]
+    group: str | None
+
+
+@dataclass
+class Screening:
+    features: list[TypedColumn] = field(default_factory=list)
+    identifiers: dict[str, Identity] = field(default_factory=dict)
+    excluded: dict[str, str] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> Screening:
+    result = Screening()
+    for name in table.columns:
+        if name == target:
+            continue
+        column, identity = _describe(table, name, choices)
+        if identity is not None:  # even a dropped identifier shows which rows are one patient's
+            result.identifiers[name] = identity
+        if column is None or name in choices.drop:
+            result.excluded[name] = "dropped on request"
+            continue
+
+        objection = _unread_objection(table, column, identity, choices)
+        if objection and name not in choices.keep:
+            _exclude(result, name, objection)
+            continue
+        _check_can_be_kept(column, objection)
+        read = typed(table, column)
+        leak = find_leak(name, read.values, outcome)
+        if leak and leak.certain:
+            objection = objection or Objection("leak", leak.reason)
+        objection = objection or _constant(read.values)
+        if objection and name not in choices.keep:
+            _exclude(result, name, objection)
+            continue
+
+        result.features.append(read)
+        if objection:
+            result.findings.append(
+                Finding("kept", name, f"{name!r} was kept on request: {objection.reason}.")
+            )
+        elif leak:
+            advice = f"If it is not known at the time of prediction, add {option('drop', name)}."
+            result.findings.append(Finding("suspect", name, f"{name!r} is {leak.reason}. {advice}"))
+        result.findings += [*read.findings, *oddities_of(name, read.values)]
+    return result
+
+
+def identity_by_name(table: RawTable, name: str) -> Identity | None:
+    cells = table.columns[name]
+    if identifiers.identity_by_name(name, 10**6, 10**6) is None:  # spares counting in most columns
+        return None
+    return identifiers.identity_by_name(name, pc.count_distinct(cells).as_py(), len(cells) - cells.null_count)
+
+
+def _describe(table: RawTable, name: str, choices: Choices) -> tuple[Column | None, Identity | None]:
+    """The column is None if it cannot be read and is not wanted."""
+    cells, identity = table.columns[name], identity_by_name(table, name)
+    coded = name in choices.categorical or (name.lower().endswith(("_id", " id")) and identity is None)
+    try:
+        column = infer(table, name, coded)
+    except InputError:
+        if name not in choices.drop:
+            raise
+        return None, identity
+    if identity is None and column.kind == "number":
+        values = read_numbers(name, cells, table.decimal, column.unit).values
+        identity = identifiers.identity_by_number(name, values, cells, name == next(iter(table.columns)))
+    elif identity is None and column.kind == "category" and name not in choices.categorical:
+        identity = identifiers.identity_by_text(column, len(cells) - cells.null_count)
+    return column, identity
+
+
+def _unread_objection(
+    table: RawTable, column: Column, identity: Identity | None, choices: Choices
+) -> Objection | None:
+    if column.name == choices.group:
+        return Objection("identifier", "it groups the rows")
+    if identity is not None:
+        return Objection("identifier", "a row number" if identity == Identity.ROW_NUMBER else "an identifier")
+    if column.kind == "date":
+        return Objection(
+            "date", "calendar dates, which do not carry over to later patients and can show follow-up"
+        )
+    if len(column.categories) > 1:
+        cells = table.columns[column.name]
+        reason = identifiers.free_text(column, len(cells) - cells.null_count)
+        if reason and (
+            column.name not in choices.categorical or len(column.categories) > identifiers.MAX_CATEGORIES
+        ):
+            return Objection("free text", reason)
+    return None
+
+
+def _check_can_be_kept(column: Column, objection: Objection | None) -> None:
+    if objection and len(column.categories) > 10 * identifiers.MAX_CATEGORIES:
+        raise InputError(
+            f"Column {column.name!r} has {len(column.categories):,} different values, and even with --keep the "
+            f"limit is {10 * identifiers.MAX_CATEGORIES:,} categories. Merge them into fewer."
+        )
+
+
+def _constant(values: pd.Series) -> Objection | None:
+    known = values.dropna()
+    if known.empty:
+        return Objection("constant", "empty")
+    if (known != known.iloc[0]).any():
+        return None
+    is_tick_box = len(known) < len(values) and key(str(known.iloc[0])) in _TICKS  # blank means no
+    return None if is_tick_box else Objection("constant", "constant")
+
+
+def _exclude(result: Screening, name: str, objection: Objection) -> None:
+    result.excluded[name] = objection.reason
+    message = f"{name!r} was left out: {objection.reason}. {option('keep', name)} keeps it."
+    result.findings.append(Finding(objection.kind, name, message))

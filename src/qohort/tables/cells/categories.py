@@ -1,0 +1,60 @@
+"""Categories, in an order that does not depend on how they were spelled or stored."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from qohort.tables.cells.text import SEXES, YES_NO, Cells, distinct, is_missing, key, keys_in_context, tidy
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+
+
+@dataclass(frozen=True)
+class Levels:
+    names: list[str]  # the commonest spelling of each category
+    codes: np.ndarray  # -1 where missing
+    respelled: int  # cells written another way than their category's name
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.codes + 1, minlength=len(self.names) + 1)[1:]
+
+
+def find_levels(cells: Cells) -> Levels:
+    spellings, codes = distinct(cells)
+    keys, sizes = keys_in_context(spellings), np.bincount(codes).tolist()
+    names: dict[str, str] = {}
+    respelled = 0
+    for index in sorted(range(len(keys)), key=lambda index: (-sizes[index], spellings[index])):
+        if (found := keys[index]) is not None:
+            shown = _shown(spellings[index])
+            respelled += sizes[index] * (names.setdefault(found, shown) != shown)
+    order = sorted(names, key=lambda k: (float(k) if _NUMBER.fullmatch(k) else np.inf, k))
+    position: dict[str | None, int] = {k: index for index, k in enumerate(order)}
+    recode = np.array([position.get(k, -1) for k in keys], dtype=np.intp)
+    return Levels([names[k] for k in order], recode[codes], respelled)
+
+
+def _shown(spelling: str) -> str:
+    padded = re.fullmatch(r"0\d+", spelling)
+    return key(spelling) if _NUMBER.fullmatch(key(spelling)) and not padded else tidy(spelling)
+
+
+def match_levels(
+    cells: Cells, names: Sequence[str], aliases: Mapping[str, str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's position among known names (-1 for none), and which cells hold an unknown value."""
+    exact = {name: index for index, name in enumerate(names)}
+    loose = {key(name): index for name, index in exact.items()}
+    for synonyms in (SEXES, YES_NO):
+        if loose.keys() <= synonyms.keys():
+            meant = {synonyms[k]: index for k, index in loose.items()}
+            loose |= {word: meant[meaning] for word, meaning in synonyms.items() if meaning in meant}
+    loose = {key(alias): exact[name] for alias, name in aliases.items() if name in exact} | loose
+
+    spellings, codes = distinct(cells)
+    found = np.array([exact.get(tidy(s), loose.get(key(s), -1)) for s in spellings], dtype=np.intp)
+    unknown = (found < 0) & ~np.array([is_missing(s) for s in spellings], dtype=bool)
+    return found[codes], unknown[codes]

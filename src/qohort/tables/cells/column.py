@@ -1,0 +1,127 @@
+"""What kind of values a column holds, and reading any file's cells as that kind."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from qohort.errors import InputError
+from qohort.tables.cells.categories import find_levels, match_levels
+from qohort.tables.cells.dates import day_comes_first, holds_dates, read_dates
+from qohort.tables.cells.numbers import Numbers, is_unit, read_numbers
+from qohort.tables.cells.text import YES_NO, Cells, distinct, is_missing, is_text, key
+from qohort.tables.finding import Finding, count, option
+
+Kind = Literal["number", "yes/no", "date", "category"]
+FEW_VALUES = 10  # a column with no more different numbers than this may be a scale or a code
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    categories: tuple[str, ...] = ()
+    codes: Mapping[str, str] = field(default_factory=dict)  # stored code -> category, from value labels
+    unit: str = ""
+    day_first: bool | None = None
+
+
+def infer_column(name: str, cells: Cells, decimal: str | None, categorical: bool = False) -> Column:
+    if not is_text(cells) and not categorical:
+        return Column(name, "date" if holds_dates(name, _sample(cells[:200])) else "number")
+    if not categorical:
+        if holds_dates(name, _sample(cells.drop_null()[:200])):
+            return Column(name, "date")
+        numbers = read_numbers(name, cells, decimal)
+        unit = next(iter(numbers.suffixes)) if len(numbers.suffixes) == 1 else ""
+        if unit and not is_unit(unit):  # an unusual word is a unit if most of the numbers have it
+            unit = unit if numbers.suffixes[unit] > np.isfinite(numbers.values).sum() else ""
+            numbers = read_numbers(name, cells, decimal, unit)
+        if _are_numbers(numbers, cells):
+            return Column(name, "number", unit=unit)
+    names = find_levels(cells).names
+    if not categorical and all(key(name) in YES_NO for name in names) and names not in (["F"], ["f"]):
+        return Column(name, "yes/no")
+    return Column(name, "category", tuple(names))
+
+
+def _sample(cells: Cells) -> list[str]:
+    return [spelling for spelling in distinct(cells)[0][:20] if not is_missing(spelling)]
+
+
+def _are_numbers(numbers: Numbers, cells: Cells) -> bool:
+    """Whether these are measurements with some odd cells, rather than categories with some numbers."""
+    units = sum(map(is_unit, numbers.suffixes))
+    if not (numbers.odd.any() or numbers.bounded or units > 1):
+        return True
+    values = numbers.values[np.isfinite(numbers.values)]
+    odd, different = int(numbers.odd.sum()), len(np.unique(values))
+    if different > FEW_VALUES:
+        return len(values) > odd or different > 2 * len(distinct(cells.filter(numbers.odd))[0])
+    if units > 1 or 2 * numbers.bounded > len(values):  # bands, such as "<30" and ">=30"
+        return False
+    words = {key(spelling) for spelling in distinct(cells.filter(numbers.odd))[0]}
+    if words and words <= YES_NO.keys() and np.isin(values, (0, 1)).all():
+        return False
+    return len(values) > 2 * odd and odd <= max(2, 0.05 * len(values))
+
+
+def read_column(column: Column, cells: Cells, decimal: str | None) -> tuple[pd.Series, list[Finding]]:
+    name, findings = column.name, []
+    if column.kind == "category":
+        codes, odd = match_levels(cells, column.categories, column.codes)
+        values = pd.Categorical.from_codes(codes, pd.Index(column.categories, dtype=str))
+    elif column.kind == "yes/no":
+        codes, odd = match_levels(cells, ("no", "yes"), column.codes)
+        values = np.where(codes < 0, np.nan, codes)
+    elif column.kind == "date":
+        values, odd = read_dates(cells, day_comes_first(name, cells, column.day_first))
+    else:
+        numbers = read_numbers(name, cells, decimal, column.unit)
+        values, odd = _yes_no_as_numbers(numbers, cells)
+        findings += _about_numbers(column, numbers)
+    if odd.any():
+        findings.append(_about_odd_cells(column, int(odd.sum())))
+    return pd.Series(values, name=name, copy=False), findings
+
+
+def _yes_no_as_numbers(numbers: Numbers, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+    """A column that one file writes as 0 and 1, another may write as no and yes."""
+    values, odd = numbers.values, numbers.odd
+    if odd.any() and np.isin(values[np.isfinite(values)], (0, 1)).all():
+        codes, unknown = match_levels(cells, ("no", "yes"), {})
+        return np.where(codes < 0, values, codes), odd & unknown
+    return values, odd
+
+
+def _about_numbers(column: Column, numbers: Numbers) -> list[Finding]:
+    name, findings = column.name, []
+    units = {unit for unit in numbers.suffixes if is_unit(unit) or unit == column.unit}
+    bare = np.isfinite(numbers.values).sum() - sum(numbers.suffixes[unit] for unit in units)
+    stated = sorted((units | {column.unit}) - {""})
+    if bare and units & {"day", "week", "month"} and not any(unit in name.lower() for unit in units):
+        stated.append("none")  # an age of "6 months" among ages in years
+    if len(stated) > 1:
+        raise InputError(
+            f"Column {name!r} mixes units ({', '.join(stated)}). Convert it to one unit, "
+            f"or leave it out of the study with {option('drop', name)}."
+        )
+    if units:
+        findings.append(Finding("unit", name, f"{name!r} was read as numbers with the unit {stated[0]!r}."))
+    if numbers.bounded:
+        message = f'{name!r} has {count(numbers.bounded, "value")} like "<0.5", each read as its limit.'
+        findings.append(Finding("bounded", name, message))
+    return findings
+
+
+def _about_odd_cells(column: Column, cells: int) -> Finding:
+    name = column.name
+    if column.kind in ("category", "yes/no"):
+        message = (
+            f"{name!r} has {count(cells, 'cell')} in a category that training did not see, read as missing."
+        )
+        return Finding("unseen category", name, message)
+    message = f"{name!r} has {count(cells, 'cell')} with no readable {column.kind}, read as missing."
+    return Finding("odd cells", name, message)

@@ -1,0 +1,123 @@
+"""Text as people type it: when two spellings are one value, and when a cell holds no value."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Cells: TypeAlias = pa.ChunkedArray  # one column as stored: numbers or trimmed text, null where empty
+
+MISSING = frozenset(
+    [
+        "",
+        "na",
+        "n/a",
+        "n.a",
+        "n\\a",
+        "nan",
+        "nat",
+        "<na>",
+        "null",
+        "\\n",
+        "missing",
+        "unknown",
+        "unk",
+        "not known",
+        "not available",
+        "not recorded",
+        "not done",
+        "not measured",
+        "no data",
+        "n/d",
+        "#n/a",
+        "#na",
+        "#null!",
+        "#div/0!",
+        "#value!",
+        "#ref!",
+        "#name?",
+        "#num!",
+        "?",
+        "??",
+        "???",
+        ".",
+        "..",
+        "...",
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+        "*",
+    ]
+)
+YES_NO = dict.fromkeys(["yes", "y", "true", "t", "1"], "yes") | dict.fromkeys(
+    ["no", "n", "false", "f", "0"], "no"
+)
+SEXES = dict.fromkeys(["male", "m", "man"], "male") | dict.fromkeys(["female", "f", "woman"], "female")
+
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
+_SIMPLE_NUMBER = re.compile(r"[+-]?\d{1,15}(\.\d*|,\d\d?)?(e[+-]?\d\d?)?")
+
+
+def tidy(text: str) -> str:
+    """The text as it is shown, without stray spaces and invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+
+
+def fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(text)).casefold().replace("−", "-")
+
+
+def key(text: str) -> str:
+    """Equal for spellings of one value, such as "High risk" and "high_risk.", or "1" and "1.0"."""
+    folded = fold(text).strip("'\"")
+    if _SIMPLE_NUMBER.fullmatch(folded):
+        return f"{float(folded.replace(',', '.')) + 0.0:.15g}"
+    return folded.replace("_", " ").rstrip(". ")
+
+
+def is_missing(text: str) -> bool:
+    return key(text) in MISSING
+
+
+def keys_in_context(spellings: Collection[str]) -> list[str | None]:
+    """The key of each spelling in a column, or None for a missing marker. The others settle doubtful ones."""
+    keys = [key(spelling) for spelling in spellings]
+    missing = MISSING - {"-"} if "+" in keys else MISSING
+    present = set(keys) - missing
+    if len(present) == 1 and len(spellings) > 2 and re.fullmatch(r"([a-z])\1", min(present)):
+        # The genotypes AA, Aa and aa differ in case alone.
+        return [None if k in missing else tidy(s) for k, s in zip(keys, spellings, strict=True)]
+    synonyms = next((table for table in (SEXES, YES_NO) if present <= table.keys()), {})
+    return [None if k in missing else synonyms.get(k, k) for k in keys]
+
+
+def is_text(cells: Cells) -> bool:
+    return pa.types.is_string(cells.type)
+
+
+def as_text(cells: Cells) -> Cells:
+    if pa.types.is_floating(cells.type) and pc.all(pc.equal(cells, pc.floor(cells))).as_py():
+        whole = pc.max(pc.abs(cells)).as_py() < 2**63  # or long record numbers get an exponent
+        cells = cells.cast(pa.int64(), safe=False) if whole else cells
+    return cells.cast(pa.string())
+
+
+def trimmed(cells: Cells) -> Cells:
+    cells = pc.utf8_trim_whitespace(cells)
+    return pc.if_else(pc.equal(cells, ""), None, cells)
+
+
+def distinct(cells: Cells) -> tuple[list[str], np.ndarray]:
+    """The different spellings in a column, and which of them each cell has. An empty cell has ""."""
+    encoded = as_text(cells).fill_null("").combine_chunks().dictionary_encode()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def matches(cells: Cells, pattern: str) -> np.ndarray:
+    return pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy()

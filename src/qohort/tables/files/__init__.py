@@ -1,0 +1,1 @@
+"""From a file or DataFrame to named columns of raw cells."""

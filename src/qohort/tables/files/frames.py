@@ -1,0 +1,85 @@
+"""Sources whose columns have types already: DataFrames, Parquet, SPSS, Stata and SAS."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyreadstat
+from pyarrow import parquet
+
+from qohort.errors import InputError
+from qohort.tables.cells.numbers import decimal_mark
+from qohort.tables.cells.text import Cells, is_missing, is_text, key, tidy, trimmed
+from qohort.tables.files.limits import check_shape
+from qohort.tables.files.raw import RawTable, unique_names
+
+STATISTICAL = {
+    ".sav": ("SPSS", pyreadstat.read_sav),
+    ".zsav": ("SPSS", pyreadstat.read_sav),
+    ".por": ("SPSS", pyreadstat.read_por),
+    ".dta": ("Stata", pyreadstat.read_dta),
+    ".sas7bdat": ("SAS", pyreadstat.read_sas7bdat),
+    ".xpt": ("SAS", pyreadstat.read_xport),
+}
+
+
+def read_frame(frame: pd.DataFrame, note: str = "A DataFrame.") -> RawTable:
+    check_shape(*frame.shape)
+    if frame.empty:
+        raise InputError("The table has no data rows.")
+    index = frame.index
+    named_index = any(name is not None and name not in frame.columns for name in index.names)
+    if named_index or (index.names == [None] and pd.api.types.is_string_dtype(index)):
+        frame = frame.reset_index(allow_duplicates=True)
+    headings = [" ".join(map(str, h)) if isinstance(h, tuple) else str(h) for h in frame.columns]
+    series = dict(zip(unique_names(headings), (column for _, column in frame.items()), strict=True))
+    columns = {name: _cells(column) for name, column in series.items()}
+    sample = [chunk for cells in columns.values() if is_text(cells) for chunk in cells[:1000].chunks]
+    return RawTable(
+        columns,
+        (note,),
+        decimal_mark(pa.chunked_array(sample, pa.string()), "."),
+        frozenset(name for name, column in series.items() if _has_coded_categories(column)),
+    )
+
+
+def read_parquet(path: Path) -> RawTable:
+    with path.open("rb") as file:
+        stored = parquet.ParquetFile(file)
+        check_shape(stored.metadata.num_rows, stored.metadata.num_columns)
+        return read_frame(stored.read().to_pandas(), "A Parquet file.")
+
+
+def read_statistical(path: Path) -> RawTable:
+    """Value labels replace the codes of a column where every code has one."""
+    program, read = STATISTICAL[path.suffix.lower()]
+    _, about = read(str(path), metadataonly=True)
+    check_shape(about.number_rows or 0, about.number_columns)
+    frame, about = read(str(path))
+    codes = {}
+    for name, stored_as in about.readstat_variable_types.items():
+        if stored_as == "float" and frame[name].dtype == "float64":
+            frame[name] = frame[name].astype("float32")
+    for name, labels in about.variable_value_labels.items():
+        frame[name] = frame[name].mask(
+            frame[name].isin([c for c, label in labels.items() if is_missing(label)])
+        )
+        if frame[name].dropna().isin(list(labels)).all():
+            frame[name] = frame[name].map(labels)
+            codes[name] = {key(str(code)): tidy(label) for code, label in labels.items()}
+    return replace(read_frame(frame, f"A file from {program}."), codes=codes)
+
+
+def _has_coded_categories(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype) and column.cat.categories.dtype.kind in "iuf"
+
+
+def _cells(column: pd.Series) -> Cells:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype(object)
+    if column.dtype.kind in "iuf":
+        cells = pa.chunked_array([pa.array(column, from_pandas=True)])
+        # Through its shortest spelling, a single-precision 1.9 becomes 1.9, not 1.899999976.
+        return cells.cast(pa.string()).cast(pa.float64()) if cells.type == pa.float32() else cells
+    return trimmed(pa.chunked_array([pa.array(column.astype("string"), from_pandas=True)]).cast(pa.string()))

@@ -1,0 +1,28 @@
+"""What the reader or the audit has to tell the user."""
+
+import shlex
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What was done or looks wrong, and how to undo it. It goes into reports, so it quotes no patient."""
+
+    kind: str
+    column: str | None
+    message: str
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def option(name: str, value: str) -> str:
+    """A command-line option that can be pasted into a shell."""
+    return f"--{name} {shlex.quote(value)}"
+
+
+def unlabelled_rows(target: str, rows: int) -> list[Finding]:
+    return (
+        [Finding("unlabelled", target, f"Left out {count(rows, 'row')} with no {target!r}.")] if rows else []
+    )

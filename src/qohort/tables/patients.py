@@ -1,0 +1,123 @@
+"""New patients, read in the way that a model's training table was."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from qohort.errors import InputError
+from qohort.tables.audit.groups import group_rows
+from qohort.tables.audit.identifiers import Identity
+from qohort.tables.audit.screening import identity_by_name
+from qohort.tables.cells.categories import match_levels
+from qohort.tables.cells.column import Column, read_column
+from qohort.tables.cells.text import Cells, as_text, distinct, tidy
+from qohort.tables.files.raw import RawTable
+from qohort.tables.files.source import Source, open_table
+from qohort.tables.finding import Finding, unlabelled_rows
+from qohort.tables.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    features: pd.DataFrame  # the columns, types and categories of the training table
+    identifiers: pd.DataFrame  # as written in the file
+    rows: np.ndarray  # each row's position among the file's data rows, from 1
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]  # how the file was read
+    outcome: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    unlabelled: int = 0
+
+
+def load_patients(
+    source: Source, schema: Schema, *, sheet: str | None = None, with_outcome: bool = False
+) -> Patients:
+    """One row for each data row of the file; `with_outcome` leaves out those that have no outcome."""
+    needed = [column.name for column in schema.columns] + [schema.target] * with_outcome
+    table = open_table(source, sheet, needed)
+    found = _locate(table, needed)
+    table = table.blanked({found[name]: values for name, values in schema.missing.items() if name in found})
+    rows, outcome, findings = np.arange(len(table)) + 1, None, []
+    unlabelled = 0
+    if with_outcome:
+        codes = _outcome(table, found[schema.target], schema)
+        labelled = codes >= 0
+        table, rows, outcome, unlabelled = (
+            table.where(labelled),
+            rows[labelled],
+            codes[labelled],
+            int((~labelled).sum()),
+        )
+        findings += unlabelled_rows(schema.target, unlabelled)
+
+    known = {name for wanted in schema.identifiers if (name := table.names.find(wanted))}
+    identities = {}
+    for name in table.columns:
+        identity = identity_by_name(table, name) if name in known or name not in found.values() else None
+        if identity is not None or name in known:
+            identities[name] = Identity.RECORD if identity is None else identity
+    identifiers = table.as_written(list(identities))
+
+    columns = {}
+    for column in schema.columns:
+        columns[column.name], about = _read(table, found[column.name], column)
+        findings += about
+    features = pd.DataFrame(columns, copy=False)
+
+    groups = None
+    if outcome is not None:
+        group = table.names.find(schema.group) if schema.group else None
+        groups, grouping = group_rows(features, outcome, table.columns, identities, group)
+        findings += grouping
+    return Patients(features, identifiers, rows, tuple(findings), table.notes, outcome, groups, unlabelled)
+
+
+def _locate(table: RawTable, needed: list[str]) -> dict[str, str]:
+    """The file's name for each needed column."""
+    found = {name: table.names.find(name) for name in needed}
+    exact = {name for name, own in found.items() if name == own}
+    absent = [name for name, own in found.items() if own is None or (own != name and own in exact)]
+    if absent:
+        listed = ", ".join(map(repr, absent[:10])) + (
+            f" and {len(absent) - 10} more" if len(absent) > 10 else ""
+        )
+        raise InputError(f"The model needs columns that the table lacks: {listed}. Add or rename them.")
+    return {name: own for name, own in found.items() if own}
+
+
+def _outcome(table: RawTable, name: str, schema: Schema) -> np.ndarray:
+    values = [value for merged in schema.classes for value in merged]
+    classes = np.array([code for code, merged in enumerate(schema.classes) for _ in merged] + [-1])
+    positions, unknown = match_levels(table.columns[name], values, schema.target_codes)
+    if unknown.any() and name in table.codes:
+        positions, unknown = match_levels(_stored_codes(table, name), values, {})
+    if unknown.any():
+        stranger = as_text(table.columns[name])[int(unknown.argmax())].as_py()
+        raise InputError(
+            f"Column {name!r} holds {stranger!r}, but the model knows only {', '.join(map(repr, values))}. "
+            "Write the outcome as in the training table."
+        )
+    if positions.max() < 0:
+        raise InputError(f"Column {name!r} holds no outcomes.")
+    return classes[positions]
+
+
+def _read(table: RawTable, name: str, column: Column) -> tuple[pd.Series, list[Finding]]:
+    values, findings = read_column(column, table.columns[name], table.decimal)
+    if findings and values.isna().all() and name in table.codes:
+        values, findings = read_column(column, _stored_codes(table, name), ".")
+    if findings and values.isna().all() and table.columns[name].null_count <= len(table) - 20:
+        expected = ", ".join(map(repr, column.categories[:8])) or f"{column.kind} values"
+        raise InputError(
+            f"No cell of column {name!r} can be used. The model was trained on {expected} there."
+        )
+    return values, findings
+
+
+def _stored_codes(table: RawTable, name: str) -> Cells:
+    """The numbers under a column's value labels, for a model that was trained on those."""
+    stored = {label: code for code, label in table.codes[name].items()}
+    labels, positions = distinct(table.columns[name])
+    return pa.chunked_array([[stored.get(tidy(label)) for label in labels]], pa.string()).take(positions)

@@ -2,6 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")

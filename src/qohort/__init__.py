@@ -1,1 +1,1 @@
-"""Quantum machine learning on clinical tables."""
+"""Quantum machine learning on clinical tables, compared honestly with classical models."""

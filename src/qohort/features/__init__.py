@@ -1,0 +1,1 @@
+"""Transformations of a table's columns, learned from training rows."""

@@ -1,0 +1,51 @@
+"""Turns class scores into probabilities that mean what they say."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+_LEAST_SLOPE = 1e-3  # above zero, so that calibration never reverses or erases a ranking
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Log-probabilities are `slope * scores + offsets`, up to a constant: Platt scaling for any classes."""
+
+    slope: float
+    offsets: np.ndarray
+
+    def __call__(self, scores: np.ndarray) -> np.ndarray:
+        return self.slope * scores + self.offsets
+
+
+def calibrate(
+    scores: np.ndarray, labels: np.ndarray, *, trust: float = 0.0, class_weights: np.ndarray | None = None
+) -> Calibration:
+    """Fits to `scores` (rows, classes) of rows that the model was not fitted to.
+
+    `trust` is the precision of a prior that the slope is 1, for scores that are log-odds already.
+    """
+    n_rows, n_classes = scores.shape
+    weights = np.ones(n_rows) if class_weights is None else class_weights[labels]
+    # Platt's softened targets keep the slope finite where the classes separate.
+    doubt = (1 / (np.bincount(labels, minlength=n_classes) + 2))[labels, None]
+    targets = np.where(np.eye(n_classes, dtype=bool)[labels], 1 - doubt, doubt / (n_classes - 1))
+    targets *= weights[:, None]
+    means = scores.mean(axis=0)
+    centred = scores - means
+    centred -= centred.mean(axis=1, keepdims=True)
+    spread = float(centred.std()) or 1.0
+    centred /= spread
+
+    def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        logs, excess = log_softmax(point[0] * centred + point[1:], axis=1), point[0] / spread - 1
+        errors = weights[:, None] * np.exp(logs) - targets
+        gradient = np.r_[(errors * centred).sum() + trust * excess / spread, errors.sum(axis=0)]
+        return (trust * excess**2 / 2 - (targets * logs).sum()) / n_rows, gradient / n_rows
+
+    start = np.r_[min(spread, 1), np.zeros(n_classes)]
+    bounds = [(_LEAST_SLOPE * min(spread, 1), None)] + [(None, None)] * n_classes
+    best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-12}).x
+    return Calibration(best[0] / spread, best[1:] - best[0] / spread * means)

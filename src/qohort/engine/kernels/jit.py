@@ -9,8 +9,13 @@ from typing import Any
 from numba import njit
 
 # Not fastmath=True, which assumes away NaN. Without the runtime, passing an array counts no references.
-_OPTIONS: dict[str, Any] = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False}
-_INTERNAL = _OPTIONS | {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"contract"},
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_INTERNAL: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _DIGEST = hashlib.sha256(_SOURCES).hexdigest()[:12]
@@ -32,7 +37,7 @@ def entry_point(function: Kernel) -> Kernel:
     """A function that Python calls. It releases the GIL, and its machine code is kept on disk."""
     # Numba files its cache under this name, and by itself would miss an edit to a callee in another file.
     function.__qualname__ += f"_{_DIGEST}"
-    compiled = njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    compiled = njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no cache folder is writable
         compiled.enable_caching()
     return compiled

@@ -1,0 +1,51 @@
+"""Arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from qohort.errors import InputError
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text)
+
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, Parquet, ARFF, SPSS, Stata or SAS.")]
+Target = Annotated[str, _option("COL", "The column that holds the outcome.")]
+Positive = Annotated[
+    list[str] | None, _option("VALUE", "The label that is the event. Repeat to merge labels.")
+]
+Drop = Annotated[list[str] | None, _option("COL", "Leave this column out. Repeatable.")]
+Keep = Annotated[list[str] | None, _option("COL", "Use a column that the audit leaves out. Repeatable.")]
+Group = Annotated[str | None, _option("COL", "Rows with the same value here stay in one fold.")]
+Categorical = Annotated[
+    list[str] | None, _option("COL", "These numbers are codes of categories. Repeatable.")
+]
+Missing = Annotated[list[str] | None, _option("COL=VALUE", "This value means missing there. Repeatable.")]
+Sheet = Annotated[str | None, _option("NAME", "The sheet of a workbook.")]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random choice.")]
+Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")]
+OutFolder = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Where to write.", show_default="a new folder")
+]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results at --out.")]
+
+
+def split_pair(text: str, option: str) -> tuple[str, str]:
+    column, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"{option} takes COL=VALUE, such as {option} Cholesterol=0, not {text!r}.")
+    return column, value
+
+
+def missing_values(pairs: list[str] | None) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for column, value in (split_pair(pair, "--missing") for pair in pairs or ()):
+        values.setdefault(column, []).append(value)
+    return values
+
+
+def split_names(text: str | None) -> list[str] | None:
+    return None if text is None else [name.strip() for name in text.split(",") if name.strip()]

@@ -1,0 +1,87 @@
+"""Writes results so that a reader finds all of a file or folder or none of it, and nothing is overwritten."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from qohort.errors import InputError
+
+AnyPath = str | os.PathLike[str]
+
+
+def unused(path: AnyPath) -> Path:
+    """`path`, or if that is taken the first of `name-2`, `name-3`… that is not."""
+    first = Path(path)
+    paths = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def require_free(path: AnyPath, *, overwrite: bool, folder: bool = False) -> Path:
+    """Refuses a place that holds something already, before any time is spent on what would go there."""
+    place = Path(path).expanduser()
+    if place.exists() and place.is_dir() != folder:
+        raise InputError(f"{place} is not a {'folder' if folder else 'file'}. Choose another --out.")
+    if place.exists() and not overwrite and (not folder or any(place.iterdir())):
+        raise InputError(f"{place} already exists. Choose another --out, or replace it with --overwrite.")
+    nearest = next(parent for parent in place.absolute().parents if parent.exists())
+    if not (nearest.is_dir() and os.access(place if place.exists() else nearest, os.W_OK)):
+        raise InputError(f"{place} cannot be written. Choose another --out.")
+    return place
+
+
+@contextmanager
+def new_file(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
+    """A path to write to. The file moves to `path` once the block has finished."""
+    place = require_free(path, overwrite=overwrite)
+    place.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".unfinished-", dir=place.parent) as scratch:
+        yield Path(scratch, place.name)
+        Path(scratch, place.name).replace(place)
+
+
+@contextmanager
+def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
+    """A folder to write in. What it holds moves into `path` once the block has finished.
+
+    Overwriting replaces the entries of the same names, and leaves whatever else the user keeps there.
+    """
+    place = require_free(path, overwrite=overwrite, folder=True)
+    home = place if place.exists() else place.parent
+    home.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".unfinished-", dir=home) as scratch:
+        draft = Path(scratch, "new")
+        draft.mkdir()
+        yield draft
+        if not place.exists():
+            draft.rename(place)
+            return
+        for entry in sorted(draft.iterdir()):
+            if (place / entry.name).is_dir():
+                shutil.move(place / entry.name, Path(scratch, f"old-{entry.name}"))
+            entry.replace(place / entry.name)
+
+
+def write_json(content: Any, path: Path) -> None:
+    path.write_text(json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n", "utf-8")
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front, which keeps it text."""
+    safe = frame.copy(deep=False)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        codes, texts = pd.factorize(frame[name])
+        safe[name] = _as_text(pd.Index(texts)).array.take(codes, allow_fill=True)
+    safe.to_csv(path, index=False, header=list(_as_text(frame.columns)))
+
+
+def _as_text(texts: pd.Index) -> pd.Index:
+    formula = r"^(?![+-]?\d*\.?\d*$)(?=\s*[=+\-@])"  # a signed number, or a sign alone, is harmless
+    return texts.astype(str).str.replace(formula, "'", regex=True)

@@ -1,0 +1,1 @@
+"""What users ask for, from file to finished output: one module for each command and its Python function."""

@@ -47,7 +47,7 @@ def load_cohort(
     missing: Mapping[str, Sequence[object]] | None = None,
     sheet: str | None = None,
 ) -> Cohort:
-    """Read a file or DataFrame and audit it. The keywords are the command line's options of the same names."""
+    """Read a file or DataFrame and audit it. The keywords match the command line's options."""
     table = open_table(source, sheet, [str(target)])
     target = table.names.require(target, "--target")
     choices = _choices(table, target, drop, keep, categorical, group)

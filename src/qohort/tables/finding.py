@@ -23,6 +23,5 @@ def option(name: str, value: str) -> str:
 
 
 def unlabelled_rows(target: str, rows: int) -> list[Finding]:
-    return (
-        [Finding("unlabelled", target, f"Left out {count(rows, 'row')} with no {target!r}.")] if rows else []
-    )
+    message = f"Left out {count(rows, 'row')} with no {target!r}."
+    return [Finding("unlabelled", target, message)] if rows else []

@@ -17,30 +17,12 @@ from qohort.tables.names import words
 MAX_CLASSES = 20
 
 _PAIRS = [("0", "1"), ("-1", "1"), ("b", "m"), ("n", "y"), ("f", "t"), ("-", "+"), ("low", "high")]
+_PAIRS += [("non", "oui"), ("low risk", "high risk")]
 _SURVIVAL = {"alive", "living", "live", "lived", "survived", "survivor", "survival", "censored", "recovered"}
-_NEGATIVE = _SURVIVAL | set(
-    [
-        "no",
-        "false",
-        "negative",
-        "neg",
-        "benign",
-        "healthy",
-        "normal",
-        "control",
-        "controls",
-        "absent",
-        "absence",
-        "none",
-        "nein",
-        "non",
-        "não",
-        "nao",
-        "gesund",
-        "negativ",
-        "negativo",
-    ]
-)
+_NEGATIVE = _SURVIVAL | {
+    "no", "false", "negative", "neg", "benign", "healthy", "normal", "control", "controls", "absent",
+    "absence", "none", "nein", "não", "nao", "gesund", "negativ", "negativo",
+}  # fmt: skip
 _NEGATIONS = "no", "not", "non", "without", "never"
 
 
@@ -67,8 +49,8 @@ def read_outcome(target: str, cells: Cells, positive: Sequence[object], codes: M
         return Outcome(levels.codes, tuple((name,) for name in names), False)
     elif evident is None:
         raise InputError(
-            f"Column {target!r} holds {names[0]!r} and {names[1]!r}, and it is not evident which is the event "
-            f"to predict. Add {option('positive', names[0])} or {option('positive', names[1])}."
+            f"Column {target!r} holds {names[0]!r} and {names[1]!r}, and it is not evident which is the "
+            f"event to predict. Add {option('positive', names[0])} or {option('positive', names[1])}."
         )
     else:
         chosen = {evident}
@@ -120,8 +102,8 @@ def _positions(
 def _evident_positive(names: list[str]) -> int | None:
     keys = [key(name) for name in names]
     for negative, positive in _PAIRS:
-        if {negative, positive} == {k.removesuffix(" risk") for k in keys}:
-            return [k.removesuffix(" risk") for k in keys].index(positive)
+        if {negative, positive} == set(keys):
+            return keys.index(positive)
 
     parts = [words(name) for name in names]
     joined = ["".join(own) for own in parts]
@@ -138,6 +120,5 @@ def _evident_positive(names: list[str]) -> int | None:
 
 def _sounds_negative(own: list[str], other: list[str]) -> bool:
     telling = set(own) - set(other)
-    if telling & {"non", "not"} and telling & _NEGATIVE - {"non"}:  # "not healthy"
-        return False
-    return bool(telling & _NEGATIVE - {"non"}) or own == ["non"]
+    is_negated = not telling.isdisjoint({"not", "non"})
+    return bool(telling & _NEGATIVE) and not is_negated

@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from qohort.errors import InputError
 from qohort.tables.audit.groups import group_rows
-from qohort.tables.audit.identifiers import Identity
-from qohort.tables.audit.screening import identity_by_name
+from qohort.tables.audit.identifiers import Identity, identity_by_name
 from qohort.tables.cells.categories import match_levels
 from qohort.tables.cells.column import Column, read_column
 from qohort.tables.cells.text import Cells, as_text, distinct, tidy
@@ -52,14 +51,7 @@ def load_patients(
         )
         findings += unlabelled_rows(schema.target, unlabelled)
 
-    known = {name for wanted in schema.identifiers if (name := table.names.find(wanted))}
-    identities = {}
-    for name in table.columns:
-        identity = identity_by_name(table, name) if name in known or name not in found.values() else None
-        if identity is not None or name in known:
-            identities[name] = Identity.RECORD if identity is None else identity
-    identifiers = table.as_written(list(identities))
-
+    identities = _identities(table, schema, set(found.values()))
     columns = {}
     for column in schema.columns:
         columns[column.name], about = _read(table, found[column.name], column)
@@ -71,7 +63,19 @@ def load_patients(
         group = table.names.find(schema.group) if schema.group else None
         groups, grouping = group_rows(features, outcome, table.columns, identities, group)
         findings += grouping
+    identifiers = table.as_written(list(identities))
     return Patients(features, identifiers, rows, tuple(findings), table.notes, outcome, groups, unlabelled)
+
+
+def _identities(table: RawTable, schema: Schema, needed: set[str]) -> dict[str, Identity]:
+    """The training table's identifiers, and any others that this one names as such."""
+    known = {table.names.find(name) for name in schema.identifiers}
+    identities = {}
+    for name, cells in table.columns.items():
+        identity = identity_by_name(name, cells) if name in known or name not in needed else None
+        if identity is not None or name in known:
+            identities[name] = Identity.RECORD if identity is None else identity
+    return identities
 
 
 def _locate(table: RawTable, needed: list[str]) -> dict[str, str]:
@@ -110,9 +114,7 @@ def _read(table: RawTable, name: str, column: Column) -> tuple[pd.Series, list[F
         values, findings = read_column(column, _stored_codes(table, name), ".")
     if findings and values.isna().all() and table.columns[name].null_count <= len(table) - 20:
         expected = ", ".join(map(repr, column.categories[:8])) or f"{column.kind} values"
-        raise InputError(
-            f"No cell of column {name!r} can be used. The model was trained on {expected} there."
-        )
+        raise InputError(f"No cell of column {name!r} can be used: the model was trained on {expected}.")
     return values, findings
 
 

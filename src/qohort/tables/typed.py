@@ -34,9 +34,7 @@ def typed(table: RawTable, column: Column) -> TypedColumn:
     if column.kind == "category":
         levels = find_levels(cells)
         if levels.respelled:
-            message = (
-                f"{name!r} has {count(levels.respelled, 'cell')} that spell a category another way, merged."
-            )
+            message = f"In {name!r}, other spellings were merged ({count(levels.respelled, 'cell')})."
             findings.append(Finding("spelling", name, message))
         numeric = np.array([bool((n := parse_number(level)) and not n.suffix) for level in levels.names])
         if not numeric.all() and 2 * levels.sizes[numeric].sum() > levels.sizes.sum():

@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from qohort.tables.audit.identifiers import Identity
 from qohort.tables.cells.categories import find_levels
 from qohort.tables.cells.column import FEW_VALUES
-from qohort.tables.cells.text import Cells
-from qohort.tables.finding import Finding, count, option
+from qohort.tables.cells.text import Cells, is_text
+from qohort.tables.finding import Finding, count
 
 _LAST_PART = r"[\W_]+[^\W_]+$|(?<=\d)[^\W\d_]+\d*$"  # of "S01_3", "S01b" and "S01V2"
 
@@ -33,8 +33,8 @@ def group_rows(
     group: str | None,
 ) -> tuple[np.ndarray | None, list[Finding]]:
     """A number for each row, the same for related rows, in order of appearance; None if none are related."""
-    patients = _named_group(group, columns[group]) if group else _patients(columns, identifiers, outcome)
-    links = [link for link in (patients, _duplicates(features)) if link]
+    patients = [_named_group(group, columns[group])] if group else _patients(columns, identifiers, outcome)
+    links = [link for link in (*patients, _duplicates(features)) if link]
     if not links:
         return None, []
     size = len(outcome)
@@ -57,42 +57,47 @@ def _named_group(name: str, cells: Cells) -> Link | None:
 
 def _patients(
     columns: Mapping[str, Cells], identifiers: Mapping[str, Identity], outcome: np.ndarray
-) -> Link | None:
-    """The surest identifier that repeats. One is enough: first names and surnames would chain strangers."""
-    candidates = {n: kind for n, kind in identifiers.items() if kind != Identity.ROW_NUMBER}
-    if Identity.PATIENT in candidates.values():  # then two patients may share a name
-        candidates = {n: kind for n, kind in candidates.items() if kind != Identity.NAME}
-    found = []
-    for name, kind in candidates.items():
-        levels = find_levels(columns[name])
-        stems = _stems(levels.names, levels.codes, outcome)
-        codes, what = (levels.codes, repr(name)) if stems is None else (stems, f"beginning of {name!r}")
-        if _repeats(codes):
-            message = (
-                f"Rows with the same {what} are taken to be one patient's and stay in one fold "
-                f"({count(codes.max() + 1, 'patient')}). {option('group', 'COLUMN')} groups by another column."
-            )
-            found.append(((kind, -codes.max(), name), Link(codes, Finding("group", name, message))))
-    return min(found, key=lambda pair: pair[0])[1] if found else None
+) -> list[Link]:
+    """Patient identifiers that repeat, or else one other. First names and surnames would chain strangers."""
+
+    def links(kind: Identity) -> list[Link]:
+        names = sorted(name for name, identity in identifiers.items() if identity == kind)
+        return [link for name in names if (link := _repeating(name, columns[name], outcome))]
+
+    sure = links(Identity.PATIENT)
+    if any(link.codes.max() < 0.9 * len(outcome) for link in sure):
+        return sure
+    namesakes_are_told_apart = Identity.PATIENT in identifiers.values()
+    others = links(Identity.RECORD) or ([] if namesakes_are_told_apart else links(Identity.NAME))
+    return sure + sorted(others, key=lambda link: link.codes.max())[:1]
+
+
+def _repeating(name: str, cells: Cells, outcome: np.ndarray) -> Link | None:
+    levels = find_levels(cells)
+    stems = _stems(levels.names, levels.codes, outcome) if is_text(cells) else None
+    codes, what = (levels.codes, repr(name)) if stems is None else (stems, f"beginning of {name!r}")
+    message = (
+        f"Rows with the same {what} may be one patient's, so they stay in one fold "
+        f"({count(codes.max() + 1, 'group')}). --group groups by another column."
+    )
+    return Link(codes, Finding("group", name, message)) if _repeats(codes) else None
 
 
 def _stems(names: list[str], codes: np.ndarray, outcome: np.ndarray) -> np.ndarray | None:
     """The patients inside identifiers such as "S01_3". The site in "Leeds_031" is not one."""
-    whole = stems = pd.Series(names, dtype="string[pyarrow]").str.lower()
+    stems = pd.Series([name.lower() for name in names], dtype=object)
     best, known = None, codes >= 0
     for _ in range(3):
-        shorter = stems.astype(object).str.replace(_LAST_PART, "", regex=True)
-        positions, different = pd.factorize(shorter)
-        if len(different) < 8 or shorter.equals(stems.astype(object)):
+        longer, stems = stems, stems.str.replace(_LAST_PART, "", regex=True)
+        positions, different = pd.factorize(stems)
+        if len(different) < 8 or stems.equals(longer):
             break
-        endings = len({name[len(stem) :] for name, stem in zip(whole, shorter, strict=True)})
         rows = np.where(known, positions[codes], -1)
-        one_outcome_each = len(np.unique(rows[known] * (outcome.max() + 1) + outcome[known])) == len(
-            different
-        )
-        if len(different) < len(names) and (endings <= len(different) or one_outcome_each):
+        endings = {name[len(stem) :] for name, stem in zip(names, stems, strict=True)}
+        outcomes = np.unique(rows[known] * (outcome.max() + 1) + outcome[known])
+        # Visits are numbered alike for all patients, or else a patient has one outcome throughout.
+        if len(names) > len(different) >= min(len(endings), len(outcomes)):
             best = rows
-        stems = shorter
     return best
 
 

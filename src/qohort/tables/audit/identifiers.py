@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from qohort.tables.cells.column import FEW_VALUES, Column
 from qohort.tables.cells.text import Cells, is_text, matches
@@ -12,103 +13,93 @@ from qohort.tables.names import words
 
 MAX_CATEGORIES = 100
 
-_PERSON = (
-    "patient|pat|pt|subject|subj|participant|person|individual|case|child|donor|proband|paciente|patienten"
-)
-_RECORD = "record|sample|study|specimen|encounter|accession|serial|chart|file|row|hospital|medicalrecord|nhs|s|sl|sr"
+_PERSON = "patient|subject|subj|participant|person|individual|case|donor|proband|paciente|patienten"
+_RECORD = "record|sample|study|specimen|encounter|accession|serial|chart|file|hospital|medicalrecord|nhs"
 _NUMBER = "id|no|nr|num|nbr|number|code|codenumber|key|identifier|#"
-_PATIENT_ID = re.compile(
-    rf"(?:unique|anon)?(?:(?:{_PERSON})(?:{_NUMBER})?|id(?:{_PERSON}|no|num|number)?|identifier"
-    r"|mrn|ssn|[pesur]id|u?subjid|seqn|u?uid|uhid|nhsn(?:o|umber))"
-)
+_SURELY_PATIENT = re.compile(rf"(?:unique|anon)?(?:{_PERSON}|pat|pt)(?:{_NUMBER})|id(?:{_PERSON})")
+_PATIENT = re.compile(rf"{_PERSON}|id(?:no|num|number)?|identifier|mrn|ssn|[peur]id|usubjid|seqn|uuid|uhid")
 _NAME = re.compile(rf"(?:{_PERSON}|first|last|sur|fore|full|given|family)?name|initials|nombre|nom")
-_OTHER_ID = re.compile(
-    rf"(?:{_RECORD})(?:{_NUMBER})|unnamed\d*|index|rownames?|rn|(?:tele)?phone(?:{_NUMBER})?|email|address"
-)
-_MAYBE_ID = re.compile(rf"{_RECORD}|{_NUMBER}|column1|x|n|obs")
+_ROW = re.compile(r"unnamed\d*|(?:row|s|sl|sr)(?:no|nr|num|number|names?)|row(?:id)?")
+_OTHER = re.compile(rf"(?:{_RECORD})(?:{_NUMBER})|(?:tele)?phone(?:{_NUMBER})?|email")
+_VAGUE = re.compile(rf"{_RECORD}|{_NUMBER}|column1|index|x|n|obs")
 
 
 class Identity(IntEnum):
-    """What an identifier stands for. Repeats of a lower one say more surely that rows share a patient."""
-
     PATIENT = 0
-    RECORD = 1
+    RECORD = 1  # a sample, a visit, a doctor, or a patient under a name that does not say so
     NAME = 2
     ROW_NUMBER = 3
 
 
-def identity_by_name(name: str, different: int, filled: int) -> Identity | None:
+def ends_in_id(name: str) -> bool:
+    return words(name)[-1:] in (["id"], ["uuid"])
+
+
+def identity_by_name(name: str, cells: Cells) -> Identity | None:
     """A "case" column of 0 and 1, or a "site_id" with a few values, identifies nobody."""
-    parts = words(name)
-    joined = "".join(parts)
-    all_differ = different == filled
-    if different < 5 and not all_differ:
-        return None
-    if _PATIENT_ID.fullmatch(joined):
+    joined = "".join(words(name))
+    if _SURELY_PATIENT.fullmatch(joined):
         return Identity.PATIENT
-    if _NAME.fullmatch(joined):
-        return Identity.NAME
-    if _OTHER_ID.fullmatch(joined) or {"id", "uuid"} & {*parts[:1], *parts[-1:]}:
-        return Identity.RECORD if all_differ or different > max(FEW_VALUES, min(filled / 20, 100)) else None
-    return (
-        Identity.RECORD
-        if all_differ and _MAYBE_ID.fullmatch(joined) and joined not in ("x", "n", "s", "column1")
-        else None
-    )
+    patterns = {Identity.PATIENT: _PATIENT, Identity.NAME: _NAME, Identity.ROW_NUMBER: _ROW}
+    identity = next((kind for kind, pattern in patterns.items() if pattern.fullmatch(joined)), None)
+    if identity is None and not (_OTHER.fullmatch(joined) or ends_in_id(name) or words(name)[:1] == ["id"]):
+        return None
+    different, filled = pc.count_distinct(cells).as_py(), len(cells) - cells.null_count
+    few = 4 if identity is not None else max(FEW_VALUES, min(filled / 20, MAX_CATEGORIES))
+    if different < filled and different <= few:
+        return None
+    return Identity.RECORD if identity is None else identity
 
 
 def identity_by_number(name: str, values: np.ndarray, cells: Cells, is_first: bool) -> Identity | None:
+    """Whole numbers that count rows or patients, or that are too long and too varied for a measurement."""
     known = values[np.isfinite(values)]
     if len(known) < 10 or (known % 1).any() or known.min() < 0 or "age" in words(name):
         return None
     different, span = len(np.unique(known)), known.max() - known.min() + 1
-    in_order = bool((np.diff(known) >= 0).all())
-    digits = len(f"{known.min():.0f}")
-    if different == len(known):
-        if span == different or (span <= 1.5 * different and different >= 20):
-            return Identity.ROW_NUMBER
-        if (
-            is_first
-            and different >= 20
-            and (in_order or (_MAYBE_ID.fullmatch("".join(words(name))) and digits > 3))
-        ):
-            return Identity.RECORD
+    all_differ = different == len(known)
+    if all_differ and span <= (1.5 if different >= 20 else 1) * different:
+        return Identity.ROW_NUMBER
     if different < 20:
         return None
-    same_length = digits == len(f"{known.max():.0f}")
-    if different > 0.8 * len(known) and ((is_first and digits >= 5) or (same_length and digits >= 7)):
-        return Identity.RECORD if (known % 10).any() else None  # rounded counts end in 0
-    if is_text(cells) and matches(cells, r"^0\d{3,}$").mean() > 0.3:
-        return Identity.RECORD
-    numbers_patients = is_first and in_order and span == different and known.min() % 100 == 1
-    return Identity.RECORD if numbers_patients else None
+
+    is_vague = bool(_VAGUE.fullmatch("".join(words(name))))
+    is_sorted = is_first and (np.diff(known) >= 0).all()
+    digits = len(f"{known.min():.0f}")
+    is_long = digits >= 5 if is_vague else digits >= 7 and digits == len(f"{known.max():.0f}")
+    signs = (
+        all_differ and (is_vague or is_sorted),
+        is_sorted and span == different and known.min() % 100 == 1,  # 1, 1, 2, 2, 2, 3 and so on
+        is_long and different > 0.8 * len(known) and (known % 10).any(),  # rounded counts end in 0
+        is_text(cells) and matches(cells, r"^0\d{3,}$").mean() > 0.3,
+    )
+    return Identity.RECORD if any(signs) else None
 
 
 def identity_by_text(column: Column, filled: int) -> Identity | None:
     """Codes such as "P017" or "9f3ac1e2", whether or not they repeat."""
-    names = pd.Series(column.categories[:5000])
-    if len(names) < FEW_VALUES or names.str.contains(r"\d").mean() < 0.9 or names.str.count(" ").mean() > 1:
+    codes = pd.Series(column.categories[:5000], dtype=object).str
+    if (
+        len(column.categories) < FEW_VALUES
+        or codes.contains(r"\d").mean() < 0.9
+        or codes.count(" ").mean() > 1
+    ):
         return None
-    if names.str.fullmatch(r"[\d.,]+ ?[/–-] ?[\d.,]{1,3}").all() and len(column.categories) < filled:
-        return None  # bands and ratios
-    one_pattern = names.str.replace(r"\d+", "0", regex=True).str.lower().nunique() == 1
-    is_hash = (
-        names.str.len().min() >= 8 and names.str.len().nunique() == 1 and not names.str.contains(" ").any()
-    )
-    numerous = len(names) >= 20 or names.str.contains(r"\D0\d").any()
-    return (
-        Identity.RECORD
-        if len(column.categories) > 0.9 * filled or (numerous and (one_pattern or is_hash))
-        else None
-    )
+    if codes.fullmatch(r"[\d.,]{1,4} ?[/:–-] ?[\d.,]{1,3}(:\d\d)?").all() and len(column.categories) < filled:
+        return None  # bands, ratios and times of day
+    one_pattern = codes.replace(r"\d+", "0", regex=True).str.lower().nunique() == 1
+    is_hash = codes.len().min() >= 8 and codes.len().nunique() == 1 and not codes.contains(" ").any()
+    are_many = len(column.categories) >= 20 or codes.contains(r"\D0\d").any()
+    is_code = len(column.categories) > 0.9 * filled or (are_many and (one_pattern or is_hash))
+    return Identity.RECORD if is_code else None
 
 
-def free_text(column: Column, filled: int) -> str | None:
-    """Why a column of words is no use as categories, if so."""
-    different = len(column.categories)
-    wordy = np.mean([name.count(" ") for name in column.categories[:1000]]) >= 4
-    if different == filled or different > max(filled / 2, 5) or (wordy and different > 20):
-        return f"free text ({different:,} different values in {filled:,} cells)"
-    if different > MAX_CATEGORIES:
-        return f"free text or codes ({different:,} different values, and the limit is {MAX_CATEGORIES})"
-    return None
+def is_free_text(column: Column, cells: Cells) -> bool:
+    different, filled = len(column.categories), len(cells) - cells.null_count
+    if different == filled or different > min(max(filled / 2, 5), MAX_CATEGORIES):
+        return True
+    # Remarks among many rows that say "none".
+    tally = pc.value_counts(cells.drop_null())
+    once = tally.field("values").filter(pc.equal(tally.field("counts"), 1)).to_pylist()
+    remarks = sum(len(str(text).split()) > 2 for text in once)
+    return remarks >= max(3, different / 3)

@@ -37,8 +37,8 @@ def oddities_of(name: str, values: pd.Series) -> Iterator[Finding]:
         numbers = numbers[~hits]
     if len(different) <= FEW_VALUES:
         return
-    if outliers := _outliers(numbers):
-        message = f"{name!r} has {count(outliers, 'value')} implausibly far from the rest. Check for slips and units."
+    if 0 < (outliers := _outliers(numbers)) <= max(3, 0.02 * len(numbers)):  # more are a group of their own
+        message = f"{name!r} has {count(outliers, 'value')} far from the rest. Check for slips and units."
         yield Finding("outliers", name, message)
     centred = (numbers - numbers.mean()) / np.ptp(numbers)
     if abs(skew := np.mean(centred**2 * centred) / np.mean(centred**2) ** 1.5) > 2:
@@ -60,7 +60,7 @@ def _stand_ins(name: str, numbers: np.ndarray, different: np.ndarray) -> Iterato
 
 
 def _outliers(numbers: np.ndarray) -> int:
-    """Values far beyond the quartiles, on a log scale too, where long-tailed laboratory values are at home."""
+    """Values far beyond the quartiles, on a log scale too, where long tails are at home."""
 
     def far(values: np.ndarray, spreads: float) -> np.ndarray:
         low, high = values[len(values) // 4], values[3 * len(values) // 4]

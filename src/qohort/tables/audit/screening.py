@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 
 import pandas as pd
-import pyarrow.compute as pc
 
 from qohort.errors import InputError
 from qohort.tables.audit import identifiers
@@ -18,6 +17,7 @@ from qohort.tables.finding import Finding, option
 from qohort.tables.outcome import Outcome
 from qohort.tables.typed import TypedColumn, infer, typed
 
+MAX_KEPT_CATEGORIES = 1000
 _TICKS = {"1", "x", "yes", "y", "true", "+", "✓", "✔", "present", "positive"}
 
 
@@ -61,9 +61,9 @@ def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> 
         if objection and name not in choices.keep:
             _exclude(result, name, objection)
             continue
-        _check_can_be_kept(column, objection)
+        _check_can_be_kept(column)
         read = typed(table, column)
-        leak = find_leak(name, read.values, outcome)
+        leak = find_leak(name, read.values, target, outcome)
         if leak and leak.certain:
             objection = objection or Objection("leak", leak.reason)
         objection = objection or _constant(read.values)
@@ -83,17 +83,11 @@ def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> 
     return result
 
 
-def identity_by_name(table: RawTable, name: str) -> Identity | None:
-    cells = table.columns[name]
-    if identifiers.identity_by_name(name, 10**6, 10**6) is None:  # spares counting in most columns
-        return None
-    return identifiers.identity_by_name(name, pc.count_distinct(cells).as_py(), len(cells) - cells.null_count)
-
-
 def _describe(table: RawTable, name: str, choices: Choices) -> tuple[Column | None, Identity | None]:
     """The column is None if it cannot be read and is not wanted."""
-    cells, identity = table.columns[name], identity_by_name(table, name)
-    coded = name in choices.categorical or (name.lower().endswith(("_id", " id")) and identity is None)
+    cells = table.columns[name]
+    identity = identifiers.identity_by_name(name, cells)
+    coded = name in choices.categorical or (identity is None and identifiers.ends_in_id(name))
     try:
         column = infer(table, name, coded)
     except InputError:
@@ -116,24 +110,19 @@ def _unread_objection(
     if identity is not None:
         return Objection("identifier", "a row number" if identity == Identity.ROW_NUMBER else "an identifier")
     if column.kind == "date":
-        return Objection(
-            "date", "calendar dates, which do not carry over to later patients and can show follow-up"
-        )
-    if len(column.categories) > 1:
-        cells = table.columns[column.name]
-        reason = identifiers.free_text(column, len(cells) - cells.null_count)
-        if reason and (
-            column.name not in choices.categorical or len(column.categories) > identifiers.MAX_CATEGORIES
-        ):
-            return Objection("free text", reason)
+        return Objection("date", "dates, which can show follow-up and do not carry over to later patients")
+    different = len(column.categories)
+    is_declared = column.name in choices.categorical and different <= identifiers.MAX_CATEGORIES
+    if different > 1 and not is_declared and identifiers.is_free_text(column, table.columns[column.name]):
+        return Objection("free text", f"free text or scattered codes ({different:,} different values)")
     return None
 
 
-def _check_can_be_kept(column: Column, objection: Objection | None) -> None:
-    if objection and len(column.categories) > 10 * identifiers.MAX_CATEGORIES:
+def _check_can_be_kept(column: Column) -> None:
+    if len(column.categories) > MAX_KEPT_CATEGORIES:
         raise InputError(
-            f"Column {column.name!r} has {len(column.categories):,} different values, and even with --keep the "
-            f"limit is {10 * identifiers.MAX_CATEGORIES:,} categories. Merge them into fewer."
+            f"Column {column.name!r} has {len(column.categories):,} different values, and the limit for "
+            f"--keep is {MAX_KEPT_CATEGORIES:,}. Merge them into fewer categories."
         )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qohort.tables.cells.text import SEXES, YES_NO, Cells, distinct, is_missing, key, keys_in_context, tidy
+from qohort.tables.cells.text import Cells, distinct, is_missing, key, keys_in_context, synonyms_among, tidy
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
@@ -48,10 +48,9 @@ def match_levels(
     """Each cell's position among known names (-1 for none), and which cells hold an unknown value."""
     exact = {name: index for index, name in enumerate(names)}
     loose = {key(name): index for name, index in exact.items()}
-    for synonyms in (SEXES, YES_NO):
-        if loose.keys() <= synonyms.keys():
-            meant = {synonyms[k]: index for k, index in loose.items()}
-            loose |= {word: meant[meaning] for word, meaning in synonyms.items() if meaning in meant}
+    synonyms = synonyms_among(loose.keys())
+    meant = {synonyms[k]: index for k, index in loose.items() if synonyms}
+    loose |= {word: meant[meaning] for word, meaning in synonyms.items() if meaning in meant}
     loose = {key(alias): exact[name] for alias, name in aliases.items() if name in exact} | loose
 
     spellings, codes = distinct(cells)

@@ -11,7 +11,7 @@ from qohort.errors import InputError
 from qohort.tables.cells.categories import find_levels, match_levels
 from qohort.tables.cells.dates import day_comes_first, holds_dates, read_dates
 from qohort.tables.cells.numbers import Numbers, is_unit, read_numbers
-from qohort.tables.cells.text import YES_NO, Cells, distinct, is_missing, is_text, key
+from qohort.tables.cells.text import YES_NO, Cells, distinct, is_missing, is_text, key, synonyms_among
 from qohort.tables.finding import Finding, count, option
 
 Kind = Literal["number", "yes/no", "date", "category"]
@@ -42,7 +42,7 @@ def infer_column(name: str, cells: Cells, decimal: str | None, categorical: bool
         if _are_numbers(numbers, cells):
             return Column(name, "number", unit=unit)
     names = find_levels(cells).names
-    if not categorical and all(key(name) in YES_NO for name in names) and names not in (["F"], ["f"]):
+    if not categorical and synonyms_among(set(map(key, names))) is YES_NO:
         return Column(name, "yes/no")
     return Column(name, "category", tuple(names))
 
@@ -116,12 +116,9 @@ def _about_numbers(column: Column, numbers: Numbers) -> list[Finding]:
     return findings
 
 
-def _about_odd_cells(column: Column, cells: int) -> Finding:
-    name = column.name
+def _about_odd_cells(column: Column, odd: int) -> Finding:
     if column.kind in ("category", "yes/no"):
-        message = (
-            f"{name!r} has {count(cells, 'cell')} in a category that training did not see, read as missing."
-        )
-        return Finding("unseen category", name, message)
-    message = f"{name!r} has {count(cells, 'cell')} with no readable {column.kind}, read as missing."
-    return Finding("odd cells", name, message)
+        kind, problem = "unseen category", "in a category that training did not see"
+    else:
+        kind, problem = "odd cells", f"with no readable {column.kind}"
+    return Finding(kind, column.name, f"{column.name!r} has {count(odd, 'cell')} {problem}, read as missing.")

@@ -19,7 +19,8 @@ _WRITTEN = re.compile(
     r"(?P<exponent>e[+-]?\d+)? ?(?P<suffix>[+*-]?|(?:[%°/]|[^\W\d_])[\w/%°^*. ]{0,14})"
 )
 _UNIT = re.compile(
-    r"%|°[cf]?|\w*/[\w/^. ]+|[kmμunp]?g|[cm]?m|[mdf]?l|mmhg|kpa|bpm|lb|iu|ms|sec|min|h|hour|day|week|month|year"
+    r"%|°[cf]?|\w*/[\w/^. ]+|[kmμunp]?g|[cm]?m|[mdf]?l|mmhg|kpa|bpm|lb|iu"
+    r"|ms|sec|min|h|hour|day|week|month|year"
 )
 _SAME_UNIT = {"y": "year", "yr": "year", "yo": "year", "mo": "month", "wk": "week", "hr": "hour"}
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Set
 from typing import TypeAlias
 
 import numpy as np
@@ -11,53 +11,13 @@ import pyarrow.compute as pc
 
 Cells: TypeAlias = pa.ChunkedArray  # one column as stored: numbers or trimmed text, null where empty
 
-MISSING = frozenset(
-    [
-        "",
-        "na",
-        "n/a",
-        "n.a",
-        "n\\a",
-        "nan",
-        "nat",
-        "<na>",
-        "null",
-        "\\n",
-        "missing",
-        "unknown",
-        "unk",
-        "not known",
-        "not available",
-        "not recorded",
-        "not done",
-        "not measured",
-        "no data",
-        "n/d",
-        "#n/a",
-        "#na",
-        "#null!",
-        "#div/0!",
-        "#value!",
-        "#ref!",
-        "#name?",
-        "#num!",
-        "?",
-        "??",
-        "???",
-        ".",
-        "..",
-        "...",
-        "-",
-        "--",
-        "---",
-        "–",
-        "—",
-        "*",
-    ]
-)
-YES_NO = dict.fromkeys(["yes", "y", "true", "t", "1"], "yes") | dict.fromkeys(
-    ["no", "n", "false", "f", "0"], "no"
-)
+MISSING = frozenset({
+    "", "na", "n/a", "n.a", "nan", "nat", "<na>", "null", "\\n", "?", "??", "???", "-", "--", "---", "–", "—",
+    "missing", "unknown", "unk", "not known", "not available", "not recorded", "not done", "not measured",
+    "no data", "#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!",
+})  # fmt: skip
+YES_NO = dict.fromkeys(["yes", "y", "true", "t", "1"], "yes")
+YES_NO |= dict.fromkeys(["no", "n", "false", "f", "0"], "no")
 SEXES = dict.fromkeys(["male", "m", "man"], "male") | dict.fromkeys(["female", "f", "woman"], "female")
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff]")
@@ -85,6 +45,13 @@ def is_missing(text: str) -> bool:
     return key(text) in MISSING
 
 
+def synonyms_among(keys: Set[str]) -> Mapping[str, str]:
+    """The words for the two sexes, or for yes and no, if the keys are all of one such kind."""
+    if keys & {"t", "f"} and keys & {"y", "n"}:  # letters that stand for something else
+        return {}
+    return next((table for table in (SEXES, YES_NO) if keys <= table.keys()), {})
+
+
 def keys_in_context(spellings: Collection[str]) -> list[str | None]:
     """The key of each spelling in a column, or None for a missing marker. The others settle doubtful ones."""
     keys = [key(spelling) for spelling in spellings]
@@ -93,7 +60,7 @@ def keys_in_context(spellings: Collection[str]) -> list[str | None]:
     if len(present) == 1 and len(spellings) > 2 and re.fullmatch(r"([a-z])\1", min(present)):
         # The genotypes AA, Aa and aa differ in case alone.
         return [None if k in missing else tidy(s) for k, s in zip(keys, spellings, strict=True)]
-    synonyms = next((table for table in (SEXES, YES_NO) if present <= table.keys()), {})
+    synonyms = synonyms_among(present)
     return [None if k in missing else synonyms.get(k, k) for k in keys]
 
 
@@ -109,8 +76,11 @@ def as_text(cells: Cells) -> Cells:
 
 
 def trimmed(cells: Cells) -> Cells:
-    cells = pc.utf8_trim_whitespace(cells)
-    return pc.if_else(pc.equal(cells, ""), None, cells)
+    stripped = pc.utf8_trim_whitespace(cells)
+    is_blank = pc.equal(stripped, "")
+    if pc.any(is_blank).as_py():
+        return pc.if_else(is_blank, None, stripped)
+    return cells if stripped.equals(cells) else stripped
 
 
 def distinct(cells: Cells) -> tuple[list[str], np.ndarray]:

@@ -1,7 +1,9 @@
 """Sources whose columns have types already: DataFrames, Parquet, SPSS, Stata and SAS."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -14,7 +16,7 @@ from qohort.tables.cells.text import Cells, is_missing, is_text, key, tidy, trim
 from qohort.tables.files.limits import check_shape
 from qohort.tables.files.raw import RawTable, unique_names
 
-STATISTICAL = {
+STATISTICAL: dict[str, tuple[str, Callable[..., Any]]] = {
     ".sav": ("SPSS", pyreadstat.read_sav),
     ".zsav": ("SPSS", pyreadstat.read_sav),
     ".por": ("SPSS", pyreadstat.read_por),
@@ -78,6 +80,8 @@ def _has_coded_categories(column: pd.Series) -> bool:
 def _cells(column: pd.Series) -> Cells:
     if isinstance(column.dtype, pd.CategoricalDtype):
         column = column.astype(object)
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
     if column.dtype.kind in "iuf":
         cells = pa.chunked_array([pa.array(column, from_pandas=True)])
         # Through its shortest spelling, a single-precision 1.9 becomes 1.9, not 1.899999976.

@@ -15,7 +15,8 @@ from qohort.tables.files.header import TOP_ROWS, Row, find_header, is_value
 from qohort.tables.files.raw import RawTable, unique_names
 from qohort.tables.finding import count
 
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean|average|median|sd|std|min|max|count):?")
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean):?")
+_STATISTIC = re.compile(r"(average|median|sd|std|min|max|count):?")  # but a patient may be called Max
 
 
 def grid_of(rows: Sequence[Row]) -> list[Cells]:
@@ -24,9 +25,8 @@ def grid_of(rows: Sequence[Row]) -> list[Cells]:
     return [pa.chunked_array([[cell.strip() or None for cell in cells]], pa.string()) for cells in columns]
 
 
-def table_in(grid: list[Cells], expected: Collection[str], note: str, decimal: str | None) -> RawTable:
+def table_in(grid: list[Cells], expected: Collection[str], notes: list[str], decimal: str | None) -> RawTable:
     """Set aside titles, units, repeated headers, totals, footnotes, and empty rows and margins."""
-    notes = [note]
     used = [index for index, cells in enumerate(grid) if cells.null_count < len(cells)]
     if not used:
         raise InputError("The table is empty. Export it again.")
@@ -93,7 +93,10 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
     index, first = filled[0]
     if is_value(first) or any(fold(other[index]) == fold(first) for other in above):
         return False
-    if _SUMMARY.fullmatch(fold(first)):
+    among_numbers = is_value(above[0][index])
+    if _TOTAL.fullmatch(fold(first)) or (
+        _STATISTIC.fullmatch(fold(first)) and (among_numbers or not all(row))
+    ):
         return True
-    is_remark = len(first.split()) > 2 or ":" in first or not first[0].isalnum() or is_value(above[0][index])
-    return is_remark and len(row) > 1 and not any(is_value(cell) for _, cell in filled) and len(filled) == 1
+    is_remark = len(first.split()) > 2 or ":" in first or not first[0].isalnum() or among_numbers
+    return is_remark and len(filled) == 1 < len(row)

@@ -18,13 +18,16 @@ from qohort.tables.files.arff import read_arff
 from qohort.tables.files.delimited import read_delimited
 from qohort.tables.files.frames import STATISTICAL, read_frame, read_parquet, read_statistical
 from qohort.tables.files.limits import check_bytes, check_shape
+from qohort.tables.files.pressure import split_pressures
 from qohort.tables.files.raw import RawTable
 from qohort.tables.files.workbook import read_workbook
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_FORMATS = "CSV, TSV, Excel, Parquet, ARFF, SPSS, Stata or SAS"
+# Tables hold too few words for a wider choice: French would be taken for Chinese.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
+_FORMATS = "CSV in UTF-8, Excel, Parquet, ARFF, SPSS, Stata or SAS"
 _UNREADABLE = (
     OSError,
     UnicodeError,
@@ -40,7 +43,7 @@ _UNREADABLE = (
 def open_table(source: Source, sheet: str | None = None, expected: Collection[str] = ()) -> RawTable:
     """`expected` holds column names that help to find the right sheet and the header."""
     if isinstance(source, pd.DataFrame):
-        return read_frame(source)
+        return split_pressures(read_frame(source))
     if not isinstance(source, str | PathLike):
         raise InputError(f"A table is a file's path or a pandas DataFrame, not a {type(source).__name__}.")
     path = Path(source).expanduser()
@@ -53,7 +56,7 @@ def open_table(source: Source, sheet: str | None = None, expected: Collection[st
     except _UNREADABLE as error:
         raise InputError(f"{path.name} cannot be read ({error}). Save it again as {_FORMATS}.") from error
     check_shape(len(table), len(table.columns))
-    return table
+    return split_pressures(table)
 
 
 def _read_file(path: Path, sheet: str | None, expected: Collection[str]) -> RawTable:
@@ -68,11 +71,9 @@ def _read_file(path: Path, sheet: str | None, expected: Collection[str]) -> RawT
         return read_parquet(path)
     if suffix in STATISTICAL:
         return read_statistical(path)
-    encoding = chardet.detect(path.read_bytes(), max_bytes=path.stat().st_size + 1, prefer_superset=True)[
-        "encoding"
-    ]
+    data = path.read_bytes()
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    del data
     if encoding is None or suffix in (".json", ".jsonl", ".xml", ".html", ".pdf"):
-        raise InputError(
-            f"{path.name} is not a table in a known format. Unpack it, or save it as {_FORMATS}."
-        )
+        raise InputError(f"{path.name} is not a table in a known format. Save it as {_FORMATS}.")
     return read_arff(path, encoding) if suffix == ".arff" else read_delimited(path, encoding, expected)

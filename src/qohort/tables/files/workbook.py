@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import fnmatch
 import re
 import zipfile
 from collections.abc import Collection
@@ -17,12 +18,23 @@ from qohort.tables.names import name_key
 
 def read_workbook(path: Path, sheet: str | None, expected: Collection[str]) -> RawTable:
     if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            check_bytes(sum(part.file_size for part in archive.infolist()))
+        _check_unpacked_size(path)
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         chosen = _only_table(book, expected) if sheet is None else _named(book, str(sheet))
         check_shape(chosen.height, chosen.width, spare_rows=TOP_ROWS)
-        return table_in(grid_of(_rows(chosen)), expected, f"Sheet {chosen.name!r} of a workbook.", ".")
+        return table_in(grid_of(_rows(chosen)), expected, [f"Sheet {chosen.name!r} of a workbook."], ".")
+
+
+def _check_unpacked_size(path: Path) -> None:
+    """A small workbook can unpack to gigabytes, and one far-off cell makes a huge rectangle."""
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(sum(part.file_size for part in archive.infolist()))
+        for part in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            with archive.open(part) as file:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', file.read(4096))
+            if corner:
+                columns = sum(26**place * (letter - 64) for place, letter in enumerate(corner[1][::-1]))
+                check_shape(int(corner[2]), columns)
 
 
 def _named(book: CalamineWorkbook, wanted: str) -> CalamineSheet:

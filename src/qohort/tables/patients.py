@@ -1,5 +1,6 @@
 """New patients, read in the way that a model's training table was."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,36 +39,34 @@ def load_patients(
     table = open_table(source, sheet, needed)
     found = _locate(table, needed)
     table = table.blanked({found[name]: values for name, values in schema.missing.items() if name in found})
-    rows, outcome, findings = np.arange(len(table)) + 1, None, []
-    unlabelled = 0
-    if with_outcome:
-        codes = _outcome(table, found[schema.target], schema)
-        labelled = codes >= 0
-        table, rows, outcome, unlabelled = (
-            table.where(labelled),
-            rows[labelled],
-            codes[labelled],
-            int((~labelled).sum()),
-        )
-        findings += unlabelled_rows(schema.target, unlabelled)
+    if not with_outcome:
+        identifiers = table.as_written(list(_identities(table, schema, found.values())))
+        rows = np.arange(len(table)) + 1
+        features, findings = _features(table, schema, found)
+        return Patients(features, identifiers, rows, tuple(findings), table.notes)
 
-    identities = _identities(table, schema, set(found.values()))
-    columns = {}
-    for column in schema.columns:
-        columns[column.name], about = _read(table, found[column.name], column)
-        findings += about
-    features = pd.DataFrame(columns, copy=False)
-
-    groups = None
-    if outcome is not None:
-        group = table.names.find(schema.group) if schema.group else None
-        groups, grouping = group_rows(features, outcome, table.columns, identities, group)
-        findings += grouping
+    codes = _outcome(table, found[schema.target], schema)
+    labelled, unlabelled = codes >= 0, int((codes < 0).sum())
+    table, outcome = table.where(labelled), codes[labelled]
+    identities = _identities(table, schema, found.values())
     identifiers = table.as_written(list(identities))
+    features, findings = _features(table, schema, found)
+    group = table.names.find(schema.group) if schema.group else None
+    groups, grouping = group_rows(features, outcome, table.columns, identities, group)
+    findings = [*unlabelled_rows(schema.target, unlabelled), *grouping, *findings]
+    rows = np.flatnonzero(labelled) + 1
     return Patients(features, identifiers, rows, tuple(findings), table.notes, outcome, groups, unlabelled)
 
 
-def _identities(table: RawTable, schema: Schema, needed: set[str]) -> dict[str, Identity]:
+def _features(table: RawTable, schema: Schema, found: dict[str, str]) -> tuple[pd.DataFrame, list[Finding]]:
+    columns, findings = {}, []
+    for column in schema.columns:
+        columns[column.name], about = _read(table, found[column.name], column)
+        findings += about
+    return pd.DataFrame(columns, copy=False), findings
+
+
+def _identities(table: RawTable, schema: Schema, needed: Collection[str]) -> dict[str, Identity]:
     """The training table's identifiers, and any others that this one names as such."""
     known = {table.names.find(name) for name in schema.identifiers}
     identities = {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -62,17 +63,18 @@ def _patients(
 
     def links(kind: Identity) -> list[Link]:
         names = sorted(name for name, identity in identifiers.items() if identity == kind)
-        return [link for name in names if (link := _repeating(name, columns[name], outcome))]
+        found = [link for name in names if (link := _repeating(name, columns[name], kind, outcome))]
+        return sorted(found, key=lambda link: link.codes.max())
 
     sure = links(Identity.PATIENT)
-    if any(link.codes.max() < 0.9 * len(outcome) for link in sure):
+    if sure and sure[0].codes.max() < 0.9 * len(outcome):  # more than a slip in a list of record numbers
         return sure
-    namesakes_are_told_apart = Identity.PATIENT in identifiers.values()
-    others = links(Identity.RECORD) or ([] if namesakes_are_told_apart else links(Identity.NAME))
-    return sure + sorted(others, key=lambda link: link.codes.max())[:1]
+    return sure + (links(Identity.RECORD)[:1] or links(Identity.NAME)[-1:])
 
 
-def _repeating(name: str, cells: Cells, outcome: np.ndarray) -> Link | None:
+def _repeating(name: str, cells: Cells, kind: Identity, outcome: np.ndarray) -> Link | None:
+    if kind == Identity.PATIENT and cells.null_count > len(cells) / 4:
+        cells = pc.fill_null_forward(cells)  # typed once per patient, or merged over the patient's rows
     levels = find_levels(cells)
     stems = _stems(levels.names, levels.codes, outcome) if is_text(cells) else None
     codes, what = (levels.codes, repr(name)) if stems is None else (stems, f"beginning of {name!r}")

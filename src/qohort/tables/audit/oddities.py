@@ -51,7 +51,7 @@ def _stand_ins(name: str, numbers: np.ndarray, different: np.ndarray) -> Iterato
     if lowest == 0 and len(different) > FEW_VALUES:
         rest = numbers[numbers > 0]
         low, middle = rest[len(rest) // 100], rest[len(rest) // 2]
-        if (low > 0.4 * middle and low > 2) or any(map(_NEVER_ZERO.fullmatch, words(name))):
+        if (low > 0.3 * middle and low > 2) or any(map(_NEVER_ZERO.fullmatch, words(name))):
             yield 0
     if lowest in _STAND_INS and lowest < 0 <= different[1] and (lowest < -1 or len(different) > FEW_VALUES):
         yield int(lowest)

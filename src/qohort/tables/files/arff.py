@@ -34,7 +34,7 @@ def _cells(line: str, number: int, width: int) -> list[str]:
     if line.startswith("{"):
         raise InputError("Sparse ARFF files are not read. Save the table as CSV or as ordinary ARFF.")
     quote = '"' if re.search(r'(^|,)\s*"', line) else "'"
-    cells = next(csv.reader([line], quotechar=quote, escapechar="\\", skipinitialspace=True))
+    cells = next(csv.reader([line.expandtabs(1)], quotechar=quote, escapechar="\\", skipinitialspace=True))
     if len(cells) > width:  # a missing value is "?", so an empty cell is a stray comma
         cells = [cell for cell in cells if cell.strip()]
     if len(cells) != width:

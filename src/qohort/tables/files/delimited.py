@@ -55,7 +55,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 def _even_grid(path: Path, encoding: str, separator: str, width: int) -> list[Cells] | None:
     """The quick way, which needs every line to have `width` cells and no space before a quote."""
     columns: dict[str, list[pa.Array]] = {str(index): [] for index in range(width)}
-    block = max(1 << 19, width << 11)
+    block = max(1 << 18, width << 11)
     options = (
         arrow_csv.ReadOptions(column_names=list(columns), encoding=encoding, block_size=block),
         arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),

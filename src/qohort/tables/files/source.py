@@ -26,7 +26,7 @@ Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Tables hold too few words for a wider choice: French would be taken for Chinese.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
 _FORMATS = "CSV in UTF-8, Excel, Parquet, ARFF, SPSS, Stata or SAS"
 _UNREADABLE = (
     OSError,
@@ -61,7 +61,7 @@ def open_table(source: Source, sheet: str | None = None, expected: Collection[st
 
 def _read_file(path: Path, sheet: str | None, expected: Collection[str]) -> RawTable:
     with path.open("rb") as file:
-        start = file.read(16)
+        start = file.read(1 << 24)
     suffix = path.suffix.lower()
     if start.startswith(_WORKBOOK_MARKS):
         return read_workbook(path, sheet, expected)
@@ -71,9 +71,8 @@ def _read_file(path: Path, sheet: str | None, expected: Collection[str]) -> RawT
         return read_parquet(path)
     if suffix in STATISTICAL:
         return read_statistical(path)
-    data = path.read_bytes()
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
-    del data
+    encoding = chardet.detect(start, max_bytes=len(start) + 1, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None or suffix in (".json", ".jsonl", ".xml", ".html", ".pdf"):
         raise InputError(f"{path.name} is not a table in a known format. Save it as {_FORMATS}.")
+    encoding = encoding.replace("ascii", "utf-8")
     return read_arff(path, encoding) if suffix == ".arff" else read_delimited(path, encoding, expected)

@@ -42,14 +42,14 @@ def _named(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
     known = {str(position): name for position, name in enumerate(names, 1)}
     known |= {name_key(name): name for name in names} | {name: name for name in names}
     if name := known.get(wanted) or known.get(name_key(wanted)):
-        return book.get_sheet_by_name(name)
+        return book.get_sheet_by_name(name, load_merged_cells=False)
     raise InputError(f"There is no sheet {wanted!r} for --sheet. {suggestion(wanted, names)}")
 
 
 def _only_table(book: CalamineWorkbook, expected: Collection[str]) -> CalamineSheet:
     """The one visible sheet that looks like the table sought, rather than notes or a code book."""
     sheets = [
-        book.get_sheet_by_name(about.name)
+        book.get_sheet_by_name(about.name, load_merged_cells=False)
         for about in book.sheets_metadata
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
     ]

@@ -31,6 +31,7 @@ LAYOUTS = {
     "totals": lambda head, rows: [head, *rows, "Total,131.2,29000000,,,44"],
     "footnote": lambda head, rows: [head, *rows, "", "* measured on admission"],
     "margins": lambda head, rows: [f",{line},," for line in (head, *rows)],
+    "padded with NUL": lambda head, rows: [head, rows[0] + "\0", *rows[1:]],
     "trailing commas": lambda head, rows: [head, *(f"{row}," for row in rows)],
     "spaces": lambda head, rows: [line.replace(",", " , ") for line in (head, *rows)],
     "padded quotes": lambda head, rows: ['"' + line.replace(",", '", "') + '"' for line in (head, *rows)],

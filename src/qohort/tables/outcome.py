@@ -30,7 +30,7 @@ _NEGATIONS = "no", "not", "non", "without", "never"
 class Outcome:
     codes: np.ndarray  # -1 for rows that have none
     classes: tuple[tuple[str, ...], ...]  # for each code, the file's values that it stands for
-    event_is_positive: bool  # the labels show that code 1 is the harm, not survival
+    event_is_positive: bool  # False where code 1 may stand for survival
 
 
 def read_outcome(target: str, cells: Cells, positive: Sequence[object], codes: Mapping[str, str]) -> Outcome:
@@ -58,7 +58,7 @@ def read_outcome(target: str, cells: Cells, positive: Sequence[object], codes: M
     classes = tuple(
         tuple(n for n, c in zip(names, is_chosen, strict=True) if c == side) for side in (False, True)
     )
-    harm = chosen == {evident} and _SURVIVAL.isdisjoint(words(f"{target} {classes[1][0]}"))
+    harm = evident in (None, *chosen) and _SURVIVAL.isdisjoint(words(f"{target} {classes[1][0]}"))
     return Outcome(np.where(levels.codes < 0, -1, is_chosen[levels.codes]), classes, harm)
 
 

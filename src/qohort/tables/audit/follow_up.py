@@ -13,7 +13,7 @@ _EVENT = (
 )
 _TIME = r"time|duration|length|len|period|days?|weeks?|months?|mos?|years?|yrs?"
 _FILLER = r"to|of|in|until|till|the|or|last|total|overall|free|study|n|num|t|d"
-_ENOUGH = re.compile(r"follow(?:up)?|fup?|(?:overall)?survival|os|[pdre]fs|tte|t")
+_ENOUGH = re.compile(r"follow(?:up)?|fup?|(?:overall)?survival|os|[pdre]fs|tte")
 _SOMETHING_ELSE = re.compile(r"day|week|month|years?|length|len|period|mo")
 
 

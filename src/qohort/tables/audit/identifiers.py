@@ -16,7 +16,9 @@ MAX_CATEGORIES = 100
 _PERSON = "patient|subject|subj|participant|person|individual|case|donor|proband|paciente|patienten"
 _RECORD = "record|sample|study|specimen|encounter|accession|serial|chart|file|hospital|medicalrecord|nhs"
 _NUMBER = "id|no|nr|num|nbr|number|code|codenumber|key|identifier|#"
-_SURELY_PATIENT = re.compile(rf"(?:unique|anon)?(?:{_PERSON}|pat|pt)(?:{_NUMBER})|id(?:{_PERSON})")
+_SURELY_PATIENT = re.compile(
+    rf"(?:unique|anon)?(?:{_PERSON}|pat|pt)(?:{_RECORD})?(?:{_NUMBER})|id(?:{_PERSON})"
+)
 _PATIENT = re.compile(rf"{_PERSON}|id(?:no|num|number)?|identifier|mrn|ssn|[peur]id|usubjid|seqn|uuid|uhid")
 _NAME = re.compile(rf"(?:{_PERSON}|first|last|sur|fore|full|given|family)?name|initials|nombre|nom")
 _ROW = re.compile(r"unnamed\d*|(?:row|s|sl|sr)(?:no|nr|num|number|names?)|row(?:id)?")

@@ -40,7 +40,8 @@ def oddities_of(name: str, values: pd.Series) -> Iterator[Finding]:
     if 0 < (outliers := _outliers(numbers)) <= max(3, 0.02 * len(numbers)):  # more are a group of their own
         message = f"{name!r} has {count(outliers, 'value')} far from the rest. Check for slips and units."
         yield Finding("outliers", name, message)
-    centred = (numbers - numbers.mean()) / np.ptp(numbers)
+    scaled = numbers / np.abs(numbers).max()
+    centred = scaled - scaled.mean()
     if abs(skew := np.mean(centred**2 * centred) / np.mean(centred**2) ** 1.5) > 2:
         yield Finding("skew", name, f"{name!r} is strongly skewed (skewness {skew:.1f}).")
 

@@ -30,7 +30,7 @@ def read_delimited(path: Path, encoding: str, expected: Collection[str]) -> RawT
         raise InputError("The table is empty. Export it again.")
     check_shape(1, max(map(lines[-1].count, ",;\t|")) + 1)
     sample = "".join(lines[-max(2, 20_000 // max(map(len, lines))) :])
-    dialect = clevercsv.Sniffer().sniff(sample[-1_000_000:], delimiters=list(SEPARATORS))
+    dialect = clevercsv.Sniffer().sniff(sample[-1_000_000:].replace("\0", ""), delimiters=list(SEPARATORS))
     separator = (dialect and dialect.delimiter) or ","
     widths = Counter(len(row) for row in _split(lines, separator))
     width = max(widths, key=lambda width: (width > 1, widths[width], width))

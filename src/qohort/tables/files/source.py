@@ -1,6 +1,7 @@
 """Opening a table of any format."""
 
 import csv
+import re
 import zipfile
 from collections.abc import Collection
 from os import PathLike
@@ -25,6 +26,7 @@ from qohort.tables.files.workbook import read_workbook
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_TEXT = re.compile(rb"\s*(<(!doctype|html|table|\?xml)|%PDF|\[?\s*\{\s*\")", re.IGNORECASE)
 # Tables hold too few words for a wider choice: French would be taken for Chinese.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1251"]
 _FORMATS = "CSV in UTF-8, Excel, Parquet, ARFF, SPSS, Stata or SAS"
@@ -72,7 +74,7 @@ def _read_file(path: Path, sheet: str | None, expected: Collection[str]) -> RawT
     if suffix in STATISTICAL:
         return read_statistical(path)
     encoding = chardet.detect(start, max_bytes=len(start) + 1, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None or suffix in (".json", ".jsonl", ".xml", ".html", ".pdf"):
+    if encoding is None or _OTHER_TEXT.match(start):
         raise InputError(f"{path.name} is not a table in a known format. Save it as {_FORMATS}.")
     encoding = encoding.replace("ascii", "utf-8")
     return read_arff(path, encoding) if suffix == ".arff" else read_delimited(path, encoding, expected)

@@ -1,0 +1,79 @@
+"""The lowest and highest eigenvalues of Pauli sums."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array, eye_array
+from scipy.sparse.linalg import eigsh
+
+from qohort.circuits import PauliSum
+from qohort.circuits.paulis import PauliString
+from qohort.engine.memory import require_memory
+
+_DENSE_QUBITS = 7
+_CELLS_AT_ONCE = 1 << 18
+
+
+def _masks(strings: Sequence[PauliString]) -> np.ndarray:
+    """(x, z) for each string, which is i^|x&z| XˣZᶻ. Only the qubits in use get a bit."""
+    bits = {q: 1 << i for i, q in enumerate(sorted({q for string in strings for q, _ in string}))}
+    masks = [[sum(bits[q] for q, p in string if p in kind) for kind in ("XY", "YZ")] for string in strings]
+    return np.array(masks, np.int64).reshape(-1, 2).T
+
+
+def _phases(x: np.ndarray, z: np.ndarray, bits: np.ndarray) -> np.ndarray:
+    """The factor in P|bits> = factor |bits ^ x>."""
+    return np.array([1, 1j, -1, -1j])[(np.bitwise_count(x & z) + 2 * np.bitwise_count(z & bits)) % 4]
+
+
+def energy_range(hamiltonian: PauliSum) -> tuple[float, float]:
+    """The lowest and the highest eigenvalue. Qubits that no term touches cost nothing."""
+    terms = (hamiltonian + PauliSum()).terms
+    n_qubits = len({qubit for _, string in terms for qubit, _ in string})
+    require_memory(n_qubits, 2 + len(terms) // 8)
+    states = np.arange(1 << n_qubits)
+    matrix = csr_array((len(states), len(states)), dtype=complex)
+    for (coefficient, _), x, z in zip(terms, *_masks([string for _, string in terms]), strict=True):
+        matrix += csr_array((coefficient * _phases(x, z, states), (states ^ x, states)), matrix.shape)
+    if n_qubits <= _DENSE_QUBITS:
+        low, high = np.linalg.eigvalsh(matrix.toarray())[[0, -1]]
+    else:
+        start = np.random.default_rng(0).normal(size=len(states))
+        shift = 2 * sum(abs(coefficient) for coefficient, _ in terms)  # ARPACK misses an eigenvalue of 0
+        matrix += shift * eye_array(len(states))
+        low, high = (eigsh(matrix, 1, which=end, v0=start)[0][0] - shift for end in ("SA", "LA"))
+    return float(low), float(high)
+
+
+def lowest_eigenvalue(hamiltonian: PauliSum) -> float:
+    """The ground-state energy."""
+    return energy_range(hamiltonian)[0]
+
+
+def energy_ranges(strings: Sequence[PauliString], picks: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    """`energy_range` of many sums of a few terms, (2, sums). Term j of sum i is `strings[picks[i, j]]`.
+
+    H has the same eigenvalues when it multiplies the 2**terms products of its own strings as when it acts
+    on states, so the cost does not grow with the qubits.
+    """
+    x, z = _masks(strings)[:, picks]
+    is_identity = (x | z) == 0
+    traceless = np.where(is_identity, 0, coefficients)
+    step = max(_CELLS_AT_ONCE >> 2 * picks.shape[1], 1)
+    parts = (slice(start, start + step) for start in range(0, len(picks), step))
+    ends = np.concatenate([_ends_on_products(x[part], z[part], traceless[part]) for part in parts])
+    return ends.T + (coefficients * is_identity).sum(axis=1)
+
+
+def _ends_on_products(x: np.ndarray, z: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+    codes = x | z << 32
+    products = np.zeros((len(codes), 1), np.int64)
+    for code in codes.T:
+        products = np.hstack([products, products ^ code[:, None]])
+    between = products[:, :, None] ^ products[:, None, :]
+    matrices = np.zeros(between.shape, complex)
+    for j in range(codes.shape[1]):
+        entries = coefficients[:, [j]] * _phases(x[:, [j]], z[:, [j]], products)
+        matrices += (between == codes[:, j, None, None]) * entries[:, None, :]
+    # Repeated products multiply the eigenvalues, and add zeros that lie inside a traceless spectrum.
+    return np.linalg.eigvalsh(matrices)[:, [0, -1]] / (products == 0).sum(axis=1, keepdims=True)

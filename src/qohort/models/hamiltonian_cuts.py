@@ -1,0 +1,92 @@
+"""Finds the trial Hamiltonian, and the threshold on its energy, that best tell one class from the rest."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from qohort.circuits import PauliSum
+from qohort.models.hamiltonian_trials import Trials
+
+Loss = Literal["simple", "balanced", "penalized"]
+
+_CELLS_AT_ONCE = 1 << 16
+_LEVELS = 1 << 29  # energies are compared as whole numbers, so rounding error never separates two patients
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A patient is positive where <hamiltonian> ≥ threshold. The figures are for the rows searched."""
+
+    hamiltonian: PauliSum
+    threshold: float
+    loss: float
+    sensitivity: float
+    specificity: float
+    n_trials: int
+    pairs: tuple[tuple[int, ...], ...]
+    """For each term, the two columns whose correlation is its coefficient, if it is one."""
+
+
+def _prices(loss: Loss, n_positive: int, n_negative: int) -> tuple[int, int, int]:
+    """The loss is (first * FN + second * FP) / third. Whole numbers make equal losses compare equal."""
+    total = n_positive + n_negative
+    balanced = (n_negative, n_positive, 2 * n_positive * n_negative)
+    return {"simple": (1, 1, total), "balanced": balanced, "penalized": (2, 1, total)}[loss]
+
+
+def best_cut(
+    trials: Trials,
+    values: np.ndarray,
+    positive: np.ndarray,
+    loss: Loss,
+    shots: int | None,
+    rng: np.random.Generator,
+) -> Cut:
+    """The exact optimum over these trials and all thresholds. `values` is (strings, rows).
+
+    Of trials with the same loss, the one whose energy correlates best with the class wins.
+    """
+    n_positive, n_negative = int(positive.sum()), int((~positive).sum())
+    miss, alarm, divisor = _prices(loss, n_positive, n_negative)
+    step = max(_CELLS_AT_ONCE // len(positive), 1)
+    scales = _LEVELS / np.abs(trials.coefficients).sum(axis=1, keepdims=True)
+    best: tuple[float, float] = (np.inf, 0)
+    for start in range(0, len(trials), step):
+        energies = trials[start : start + step].energies(values, shots, rng)
+        energies *= scales[start : start + step]
+        levels = np.rint(energies, out=energies).astype(np.int32)
+        # Positives sort first among equal energies, so no cut between equals can be the best.
+        ordered = np.sort(2 * levels + ~positive)
+        added = np.cumsum(miss - (ordered & 1) * np.int64(miss + alarm), axis=1)
+        lowest = np.minimum(added.min(axis=1), 0)
+        if lowest.min() > best[0]:
+            continue
+        tied = np.flatnonzero(lowest == lowest.min())
+        agreement = _correlations(energies[tied], positive)
+        if (rank := (lowest.min(), -agreement.max())) < best:
+            i = tied[agreement.argmax()]
+            best, trial, found = rank, start + i, levels[i]
+            level = _level_between(ordered[i] >> 1, int(np.r_[0, added[i]].argmin()))
+    hits, alarms = int((found[positive] >= level).sum()), int((found[~positive] >= level).sum())
+    return Cut(
+        trials.hamiltonian(trial),
+        threshold=float(level / scales[trial, 0]),
+        loss=(miss * (n_positive - hits) + alarm * alarms) / divisor,
+        sensitivity=hits / n_positive,
+        specificity=1 - alarms / n_negative,
+        n_trials=len(trials),
+        pairs=tuple(tuple(pair) for pair in trials.pool.pairs[trials.draws[trial]].tolist() if pair),
+    )
+
+
+def _level_between(ordered: np.ndarray, n_below: int) -> float:
+    """Halfway between two neighbours, or out of any patient's reach if all fall on one side."""
+    if n_below in (0, len(ordered)):
+        return 2.0 * _LEVELS * (1 if n_below else -1)
+    return float(ordered[n_below - 1 : n_below + 1].mean())
+
+
+def _correlations(energies: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """Up to a factor that they share."""
+    return (energies[:, positive].mean(axis=1) - energies.mean(axis=1)) / (energies.std(axis=1) + 1)

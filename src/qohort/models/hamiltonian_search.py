@@ -1,0 +1,225 @@
+"""The inverse VQE's classifier: a fixed patient state, and a searched Hamiltonian and threshold."""
+
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any, ClassVar, Self, get_args
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils._param_validation import Interval, Options, StrOptions
+
+from qohort.circuits import PauliSum
+from qohort.circuits.patient_state import MAX_QUBITS, patient_state, pauli_strings, through_cnots
+from qohort.circuits.paulis import PauliString
+from qohort.engine import expectations
+from qohort.engine.shots import measured, sampled_expectations, string_expectations
+from qohort.errors import InputError, suggestion
+from qohort.features.patient_angles import Encoding, choose_columns, patient_angles
+from qohort.features.scaling import Columns, Projection, apply
+from qohort.models.base import Classifier, RandomState
+from qohort.models.calibration import calibrate
+from qohort.models.folds import stratified_folds
+from qohort.models.hamiltonian_cuts import Cut, Loss, best_cut
+from qohort.models.hamiltonian_trials import MAX_TRIALS, Coefficients, coefficient_pool, make_trials
+
+_ENOUGH_TO_CALIBRATE = 500  # held-out rows of every class
+
+
+class HamiltonianSearchClassifier(Classifier):
+    """Scores a patient by <ψ(x)|H|ψ(x)>, with H and a threshold searched to minimise a loss.
+
+    This is Algorithm 4 of "Variational Quantum Eigensolver for Clinical Biomarker Discovery: A Multi-Qubit
+    Model". With more than two classes, each gets a Hamiltonian that tells it from the rest.
+
+    Parameters
+    ----------
+    n_terms : Pauli strings in H. It has fewer if there are no more, or if one alone makes no error.
+    loss : "simple" is (FN + FP)/N, "penalized" is (2FN + FP)/N, "balanced" is 1 − balanced accuracy.
+    encode : names or numbers of the columns for θ1, φ1, θ2, φ2…. None chooses them from the training rows.
+    n_qubits : where `encode` is None, two columns are chosen for each.
+    encoding : "one-to-one", or the published "full-turn", under which yes/no columns vanish.
+    coefficients : "grid" is ±1, ±1/2 and ±1/4. The published "correlations" are of random pairs of columns.
+    max_trials : Hamiltonians to draw. If there are no more than this, all are tried.
+    shots : measurements of each Pauli string, in fitting and predicting. None is exact.
+    remeasure : with `shots`, measure every trial anew, as published. The search then picks lucky noise.
+    entangle : False removes the CNOTs.
+    calibration_folds : probabilities come from repeating the search in these folds. 0 uses the fitted rows.
+
+    Attributes
+    ----------
+    hamiltonian_, threshold_, loss_ : what was found. With more than two classes, a tuple by class.
+    cuts_ : those and the rest of each search's result, such as sensitivity on the fitted rows.
+    encoded_ : the numbers of the encoded columns.
+    circuits_ : the patient state.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list]] = {
+        "n_terms": [Interval(Integral, 1, None, closed="left")],
+        "loss": [StrOptions(set(get_args(Loss)))],
+        "encode": ["array-like", None],
+        "n_qubits": [Interval(Integral, 1, MAX_QUBITS, closed="both")],
+        "encoding": [StrOptions(set(get_args(Encoding)))],
+        "coefficients": [StrOptions(set(get_args(Coefficients)))],
+        "max_trials": [Interval(Integral, 1, MAX_TRIALS, closed="both")],
+        "shots": [Interval(Integral, 1, None, closed="left"), None],
+        "remeasure": ["boolean"],
+        "entangle": ["boolean"],
+        "calibration_folds": [Interval(Integral, 2, None, closed="left"), Options(Integral, {0})],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        n_terms: int = 4,
+        loss: Loss = "balanced",
+        *,
+        encode: Sequence[int | str] | None = None,
+        n_qubits: int = 2,
+        encoding: Encoding = "one-to-one",
+        coefficients: Coefficients = "grid",
+        max_trials: int = 2000,
+        shots: int | None = None,
+        remeasure: bool = False,
+        entangle: bool = True,
+        calibration_folds: int = 3,
+        random_state: RandomState = None,
+    ) -> None:
+        self.n_terms = n_terms
+        self.loss = loss
+        self.encode = encode
+        self.n_qubits = n_qubits
+        self.encoding = encoding
+        self.coefficients = coefficients
+        self.max_trials = max_trials
+        self.shots = shots
+        self.remeasure = remeasure
+        self.entangle = entangle
+        self.calibration_folds = calibration_folds
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows with the same entry in `groups` are never split apart. X must not hold the outcome."""
+        if isinstance(outcome := getattr(y, "name", None), str) and outcome in getattr(X, "columns", ()):
+            raise InputError(f"{outcome!r} is the outcome, and is also a column of X. Drop it from X.")
+        return super().fit(X, y, groups)
+
+    def _fit(self, X: np.ndarray, labels: np.ndarray, groups: Any, rng: np.random.Generator) -> None:
+        columns = None if self.encode is None else self._named_columns(self.encode)
+        self._search(X, labels, columns, rng)
+        scores, held = np.zeros((len(X), len(self.classes_))), np.zeros(len(X), bool)
+        folds = (
+            stratified_folds(labels, groups, self.calibration_folds, rng) if self.calibration_folds else []
+        )
+        for train, test in folds:
+            if self._rarest(labels[train]) and self._rarest(labels[held]) < _ENOUGH_TO_CALIBRATE:
+                inner = clone(self)._search(X[train], labels[train], columns, rng)
+                scores[test], held[test] = inner._standard_scores(X[test]), True
+        if not self._rarest(labels[held]):
+            scores, held[:] = self._standard_scores(X), True
+        self.calibration_ = calibrate(scores[held], labels[held])
+
+    def _rarest(self, labels: np.ndarray) -> int:
+        return int(np.bincount(labels, minlength=len(self.classes_)).min())
+
+    def _named_columns(self, encode: Sequence[int | str]) -> np.ndarray:
+        names = list(getattr(self, "feature_names_in_", ()))
+        for column in encode:
+            if column not in names and column not in range(self.n_features_in_):
+                advice = suggestion(str(column), names) if names else f"Use 0 to {self.n_features_in_ - 1}."
+                raise InputError(f"X has no column {column!r} to encode. {advice}")
+        if not 1 <= len(encode) <= 2 * MAX_QUBITS:
+            raise InputError(f"encode takes 1 to {2 * MAX_QUBITS} columns, not {len(encode)}.")
+        return np.array([names.index(column) if column in names else column for column in encode], int)
+
+    def _search(
+        self, X: np.ndarray, labels: np.ndarray, columns: np.ndarray | None, rng: np.random.Generator
+    ) -> Self:
+        if columns is None:
+            columns = choose_columns(X, labels, 2 * self.n_qubits, rng)
+        self.steps_ = (Columns(columns), patient_angles(X[:, columns], self.encoding))
+        self.circuits_ = (circuit := patient_state(len(columns), entangle=self.entangle),)
+        self.shot_seed_ = int(rng.integers(2**31))
+
+        strings = [through_cnots(string, circuit) for string in pauli_strings(circuit.n_qubits)]
+        values = string_expectations(circuit, strings, inputs=apply(self.steps_, X)).T.copy()
+        if self.shots and not self.remeasure:
+            values = measured(values, self.shots, rng)
+        n_classes = labels.max() + 1
+        sought = [1] if n_classes == 2 else list(range(n_classes))
+        self.cuts_ = tuple(self._best_cut(X, strings, values, labels == label, rng) for label in sought)
+
+        # Folds find different Hamiltonians, whose energies can be pooled only on a common scale.
+        energies = self._energies(X)
+        spreads = energies.std(axis=0)[:, None]
+        matrix = np.eye(n_classes)[sought] / np.where(spreads > 1e-12, spreads, np.inf)
+        self.readout_ = Projection(matrix, -energies.mean(axis=0) @ matrix)
+        return self
+
+    def _best_cut(
+        self,
+        X: np.ndarray,
+        strings: Sequence[PauliString],
+        values: np.ndarray,
+        positive: np.ndarray,
+        rng: np.random.Generator,
+    ) -> Cut:
+        """Where one term makes no error, more could only add noise."""
+        shots = self.shots if self.remeasure else None
+        for n_terms in sorted({1, self.n_terms}):
+            pool = coefficient_pool(self.coefficients, X, n_terms, rng)
+            if n_terms == 1:  # a threshold undoes the size of a lone coefficient
+                pool = pool.one_of_each_sign(rng)
+            trials = make_trials(strings, pool, n_terms, self.max_trials, rng, repeats=bool(shots))
+            if (cut := best_cut(trials, values, positive, self.loss, shots, rng)).loss == 0:
+                break
+        return cut
+
+    def _energies(self, X: np.ndarray) -> np.ndarray:
+        angles, hamiltonians = apply(self.steps_, X), [cut.hamiltonian for cut in self.cuts_]
+        if self.shots is None:
+            return expectations(self.circuits_[0], hamiltonians, inputs=angles)
+        rng = np.random.default_rng([self.shot_seed_, crc32(angles.tobytes())])  # other rows, other noise
+        return sampled_expectations(self.circuits_[0], hamiltonians, inputs=angles, shots=self.shots, rng=rng)
+
+    def _standard_scores(self, X: np.ndarray) -> np.ndarray:
+        return self.readout_(self._energies(X))
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self.calibration_(self._standard_scores(X))
+
+    def energies(self, X: ArrayLike) -> np.ndarray:
+        """<H> for each row, (rows,), or (rows, classes) with more than two classes."""
+        energies = self._energies(self._checked(X))
+        return energies[:, 0] if len(self.cuts_) == 1 else energies
+
+    def classify(self, X: ArrayLike) -> np.ndarray:
+        """The class by the searched threshold, or of several the one furthest above its own.
+
+        `predict` gives the most probable class instead, which is seldom a rare one.
+        """
+        margins = self.energies(X) - self.threshold_
+        if margins.ndim == 1:
+            return self.classes_[(margins >= 0).astype(int)]
+        return self.classes_[(margins @ self.readout_.matrix).argmax(axis=1)]
+
+    def _found(self, name: str) -> Any:
+        found = tuple(getattr(cut, name) for cut in self.cuts_)
+        return found[0] if len(found) == 1 else found
+
+    @property
+    def hamiltonian_(self) -> PauliSum | tuple[PauliSum, ...]:
+        return self._found("hamiltonian")
+
+    @property
+    def threshold_(self) -> float | tuple[float, ...]:
+        return self._found("threshold")
+
+    @property
+    def loss_(self) -> float | tuple[float, ...]:
+        return self._found("loss")
+
+    @property
+    def encoded_(self) -> np.ndarray:
+        return self.steps_[0].numbers

@@ -1,0 +1,95 @@
+"""A biomarker search's results as tables. Signs go in brackets, or spreadsheets would see formulas."""
+
+import numpy as np
+import pandas as pd
+
+from qohort.circuits.patient_state import spelled
+from qohort.engine.shots import shots_for
+from qohort.selection.biomarkers import Matches
+
+FEWEST_AVERAGED = 5  # a mean of fewer patients would give their values away
+TERMS_SHOWN = 16
+
+
+def _listed(names: pd.Index, wanted: np.ndarray) -> str:
+    return "; ".join(names[np.flatnonzero(wanted)])
+
+
+def patient_table(matches: Matches, names: pd.Index, precision: float) -> pd.DataFrame:
+    """`names` are those of the searched columns, the encoded ones first."""
+    winners, winner = matches.winners, matches.winner
+    words = np.array([spelled(string, matches.circuit.n_qubits) for string in winners.strings])
+    texts = {
+        "hamiltonian": [
+            " + ".join(f"({c:.7g}) {word}" for c, word in zip(*terms, strict=True))
+            for terms in zip(winners.coefficients, words[winners.picks], strict=True)
+        ],
+        "features": [_listed(names, used) for used in matches.depends[winners.picks].any(axis=1)],
+    }
+    if winners.pool.pairs.size:
+        pairs = names.to_numpy()[winners.pool.pairs[winners.draws]]
+        texts["coefficient_pairs"] = ["; ".join(f"cor({a}, {b})" for a, b in terms) for terms in pairs]
+
+    coefficients, low, width = winners.coefficients[winner], matches.low[winner], matches.high - matches.low
+    is_identity = np.array([not string for string in winners.strings])[winners.picks[winner]]
+    delta = np.abs(matches.energy - low).round(12)
+    figures = {
+        "delta": delta,
+        "relative_delta": delta / np.where(width > 0, width, np.nan)[winner],
+        "exact_delta": np.abs((coefficients * matches.exact).sum(axis=1) - low).round(12),
+        "energy": matches.energy.round(12),
+        "lowest_energy": low.round(12),
+    }
+    counts = {
+        "shots": shots_for(coefficients, matches.exact, precision),
+        "shots_bound": shots_for(coefficients, is_identity, precision),
+        "trials": matches.n_trials,
+    }
+    described = pd.DataFrame(texts).take(winner).reset_index(drop=True)
+    return described.assign(**figures).join(pd.DataFrame(counts).astype("Int64"))
+
+
+def term_table(matches: Matches, encoded: pd.DataFrame, relative_delta: pd.Series) -> pd.DataFrame:
+    """A patient counts towards each term of their Hamiltonian."""
+    winners = matches.winners
+    signed = (2 * winners.picks + (winners.coefficients < 0))[matches.winner]
+    patient, key = np.indices(signed.shape)[0].ravel(), signed.ravel()
+    groups = encoded.take(patient).groupby(key)
+    sizes = groups.size()
+    picks, is_negative = np.divmod(sizes.index.to_numpy(), 2)
+    words = [spelled(winners.strings[pick], matches.circuit.n_qubits) for pick in picks]
+    terms = pd.DataFrame(
+        {
+            "term": [("(+) ", "(-) ")[sign] + word for sign, word in zip(is_negative, words, strict=True)],
+            "features": [_listed(encoded.columns, used) for used in matches.depends[picks]],
+            "patients": sizes,
+            "share": sizes / len(encoded),
+            "median_relative_delta": relative_delta.take(patient).groupby(key).median(),
+        }
+    )
+    means = groups.mean()[sizes >= FEWEST_AVERAGED].add_prefix("mean ")
+    return terms.join(means).sort_values("patients", ascending=False, kind="stable", ignore_index=True)
+
+
+def depends_on(term: pd.Series, name: str) -> bool:
+    """For a row of `term_table`."""
+    return f"; {name}; " in f"; {term['features']}; "
+
+
+def short(value: float) -> str:
+    return "–" if np.isnan(value) else f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
+
+
+def overview(terms: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """The commonest terms, as text to read."""
+    rows = (
+        (
+            term["term"],
+            ", ".join(f"{n} ({short(term[f'mean {n}'])})" for n in names if depends_on(term, n)) or "nothing",
+            f"{term['patients']:,}",
+            f"{term['share']:.0%}",
+            short(round(term["median_relative_delta"], 3)),
+        )
+        for _, term in terms.head(TERMS_SHOWN).iterrows()
+    )
+    return pd.DataFrame(rows, columns=["Term", "Depends on (their mean)", "Patients", "Share", "Δ / width"])

@@ -29,7 +29,7 @@ LAYOUTS = {
     "empty rows": lambda head, rows: [head, *rows[:9], "", ",,,,,", "  ", *rows[9:], ",,,,,"],
     "repeated header": lambda head, rows: [head, *rows[:40], head, *rows[40:90], head.upper(), *rows[90:]],
     "totals": lambda head, rows: [head, *rows, "Total,131.2,29000000,,,44"],
-    "footnote": lambda head, rows: [head, *rows, "", "* measured on admission"],
+    "footnote": lambda head, rows: [head, *rows, "", "Source: registry, 2020", "* on admission"],
     "margins": lambda head, rows: [f",{line},," for line in (head, *rows)],
     "padded with NUL": lambda head, rows: [head, rows[0] + "\0", *rows[1:]],
     "trailing commas": lambda head, rows: [head, *(f"{row}," for row in rows)],
@@ -73,6 +73,10 @@ def test_cyrillic_windows_text(write):
 
 def test_a_patient_called_max_is_not_a_footer(write):
     assert len(read_table(write("name,age\nAda,50\nBo,61\nMax,72\n"))) == 3
+
+
+def test_a_note_may_run_over_several_lines(write):
+    assert len(read_table(write('age,note,y\n50,"pain\nfever, cough, rash",1\n61,well,0\n'))) == 2
 
 
 def test_empty_cells_may_be_left_off_the_end(write):

@@ -15,7 +15,7 @@ from pyarrow import csv as arrow_csv
 from qohort.errors import InputError
 from qohort.tables.cells.text import Cells, trimmed
 from qohort.tables.files.grid import table_in
-from qohort.tables.files.header import TOP_ROWS, Row
+from qohort.tables.files.header import TOP_ROWS, Row, is_value
 from qohort.tables.files.limits import check_shape
 from qohort.tables.files.ragged import ragged_grid
 from qohort.tables.files.raw import RawTable
@@ -80,5 +80,6 @@ def _check_quotes(grid: list[Cells], separator: str, width: int) -> None:
     for cells in grid:
         for text in cells.filter(pc.match_substring(cells, "\n")).to_pylist():
             first, *others = text.split("\n")
-            if width > 1 and any(line.count(separator) == width - 1 for line in others):
+            rows = [line.split(separator) for line in others]
+            if any(len(row) == width and any(map(is_value, row)) for row in rows):
                 raise InputError(f"The quote before {first[:40]!r} is not closed. Close or remove it.")

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from qohort.errors import InputError
 from qohort.tables.cells.numbers import decimal_mark
 from qohort.tables.cells.text import Cells, fold
-from qohort.tables.files.header import TOP_ROWS, Row, find_header, is_value
+from qohort.tables.files.header import TOP_ROWS, Row, find_header, is_remark, is_value
 from qohort.tables.files.raw import RawTable, unique_names
 from qohort.tables.finding import count
 
@@ -98,5 +98,6 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
         _STATISTIC.fullmatch(fold(first)) and (among_numbers or not all(row))
     ):
         return True
-    is_remark = len(first.split()) > 2 or ":" in first or not first[0].isalnum() or among_numbers
-    return is_remark and len(filled) == 1 < len(row)
+    if len(filled) == 1 < len(row):
+        return among_numbers or is_remark(first) or len(first.split()) > 2
+    return is_remark(first) and (among_numbers or 2 * len(filled) <= len(row))

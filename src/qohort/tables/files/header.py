@@ -59,6 +59,11 @@ def is_value(cell: str) -> bool:
     return bool(number and (not number.suffix or is_unit(number.suffix))) or is_date(cell)
 
 
+def is_remark(cell: str) -> bool:
+    """Whether a cell begins as footnotes do: "Source: registry" or "* on admission"."""
+    return bool(re.match(r"[^\W\d][\w ]*:( |$)|[*#†(`]", cell)) and not is_missing(cell)
+
+
 def _data_rows(rows: list[Row]) -> list[bool]:
     """Rows that are mostly numbers, dates, missing markers and words that recur in their column."""
     different = {tuple(row) for row in rows}  # a repeated header does not make its names recur

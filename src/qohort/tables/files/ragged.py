@@ -8,7 +8,7 @@ import pyarrow as pa
 from qohort.errors import InputError
 from qohort.tables.cells.text import Cells
 from qohort.tables.files.grid import grid_of
-from qohort.tables.files.header import TOP_ROWS, Row, is_value
+from qohort.tables.files.header import TOP_ROWS, Row, is_remark, is_value
 from qohort.tables.files.limits import check_shape
 
 
@@ -18,7 +18,7 @@ def ragged_grid(rows: Iterator[Row], width: int) -> tuple[list[Cells], int]:
     first_full = next((index for index, row in enumerate(block) if len(row) >= width), 0)
     if first_full:
         _mend_header(block[first_full - 1], block[first_full:], width)
-    width = max(width, *map(_filled_width, block[: first_full + 1]))
+    usual, width = width, max(width, *map(_filled_width, block[: first_full + 1]))
 
     blocks, short, line = [], [], 0
     while block:
@@ -26,7 +26,7 @@ def ragged_grid(rows: Iterator[Row], width: int) -> tuple[list[Cells], int]:
             line += 1
             if _filled_width(row) > width:
                 raise _uneven(line, len(row), width, "Put quotes around values that hold the separator.")
-            if line > first_full and len(row) < width and _filled_width(row) > 1:
+            if line > first_full and 1 < _filled_width(row) <= len(row) < usual and not is_remark(row[0]):
                 short.append((line, len(row)))
             row[:] = row[:width] + [""] * (width - len(row))
         check_shape(line, width, spare_rows=TOP_ROWS)

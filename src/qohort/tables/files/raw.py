@@ -46,7 +46,7 @@ class RawTable:
                 hit |= pc.is_in(pc.utf8_lower(cells), texts).to_numpy()
             if numbers := [n.value for n in map(parse_number, values) if n and not (n.bounded or n.suffix)]:
                 hit |= np.isin(read_numbers(name, cells, self.decimal).values, numbers)
-            columns[name] = pc.if_else(hit, None, cells)
+            columns[name] = cells.take(pa.array(np.arange(len(cells)), mask=hit))
         return replace(self, columns=columns)
 
     def as_written(self, names: Sequence[str]) -> pd.DataFrame:

@@ -143,7 +143,7 @@ def test_the_summary_counts_and_averages_but_hides_small_groups(table):
         (["a"], {"identity": True}, "no width"),
         (["a"], {"ranking": "relativ"}, "Did you mean"),
         (["a"], {"precision": 0}, "precision"),
-        (["a"], {"tolerance": -1}, "tolerance"),
+        (["a"], {"tolerance": np.inf}, "tolerance"),
     ],
 )
 def test_bad_input_is_named(table, encode, settings, message):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import eigsh
+from threadpoolctl import threadpool_limits
 
 from qohort.circuits import PauliSum
 from qohort.circuits.paulis import PauliString
@@ -54,26 +55,31 @@ def energy_ranges(strings: Sequence[PauliString], picks: np.ndarray, coefficient
     """`energy_range` of many sums of a few terms, (2, sums). Term j of sum i is `strings[picks[i, j]]`.
 
     H has the same eigenvalues when it multiplies the 2**terms products of its own strings as when it acts
-    on states, so the cost does not grow with the qubits.
+    on the 2**qubits states, so the smaller of the two is used.
     """
     x, z = _masks(strings)[:, picks]
     is_identity = (x | z) == 0
     traceless = np.where(is_identity, 0, coefficients)
-    step = max(_CELLS_AT_ONCE >> 2 * picks.shape[1], 1)
-    parts = (slice(start, start + step) for start in range(0, len(picks), step))
-    ends = np.concatenate([_ends_on_products(x[part], z[part], traceless[part]) for part in parts])
-    return ends.T + (coefficients * is_identity).sum(axis=1)
+    n_qubits, n_terms = int((x | z).max()).bit_length(), picks.shape[1]
+    step, ends = max(_CELLS_AT_ONCE >> 2 * min(n_qubits, n_terms), 1), []
+    with threadpool_limits(1):  # threads only slow such small matrices down
+        for part in (slice(start, start + step) for start in range(0, len(picks), step)):
+            moves = x[part] if n_qubits <= n_terms else x[part] | z[part] << 32
+            basis = np.arange(1 << n_qubits)[None] if n_qubits <= n_terms else _products(moves)
+            between = basis[:, :, None] ^ basis[:, None, :]
+            matrices = sum(
+                (between == moves[:, j, None, None])
+                * (traceless[part, j, None] * _phases(x[part, j, None], z[part, j, None], basis))[:, None, :]
+                for j in range(n_terms)
+            )
+            # Repeated products multiply the eigenvalues, and add zeros that lie inside a traceless spectrum.
+            ends.append(np.linalg.eigvalsh(matrices)[:, [0, -1]] / (basis == 0).sum(axis=1, keepdims=True))
+    return np.concatenate(ends).T + (coefficients * is_identity).sum(axis=1)
 
 
-def _ends_on_products(x: np.ndarray, z: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    codes = x | z << 32
+def _products(codes: np.ndarray) -> np.ndarray:
+    """For each row, the exclusive or of every subset of its codes."""
     products = np.zeros((len(codes), 1), np.int64)
     for code in codes.T:
         products = np.hstack([products, products ^ code[:, None]])
-    between = products[:, :, None] ^ products[:, None, :]
-    matrices = np.zeros(between.shape, complex)
-    for j in range(codes.shape[1]):
-        entries = coefficients[:, [j]] * _phases(x[:, [j]], z[:, [j]], products)
-        matrices += (between == codes[:, j, None, None]) * entries[:, None, :]
-    # Repeated products multiply the eigenvalues, and add zeros that lie inside a traceless spectrum.
-    return np.linalg.eigvalsh(matrices)[:, [0, -1]] / (products == 0).sum(axis=1, keepdims=True)
+    return products

@@ -54,8 +54,8 @@ class BiomarkerSearch:
         for name, kind in (("encoding", Encoding), ("coefficients", Coefficients), ("ranking", Ranking)):
             if (value := getattr(self, name)) not in get_args(kind):
                 raise InputError(f"There is no {name} {value!r}. {suggestion(str(value), get_args(kind))}")
-        if not self.tolerance >= 0:
-            raise InputError(f"The tolerance must be 0 or more, not {self.tolerance}.")
+        if not 0 <= self.tolerance < np.inf:
+            raise InputError(f"The tolerance must be a number from 0 up, not {self.tolerance}.")
         if self.identity and self.ranking == "relative":
             raise InputError("The identity's spectrum has no width. With it, set the ranking to 'absolute'.")
         shots_for(1, 0, self.precision)  # refuses a bad precision before the search

@@ -69,6 +69,10 @@ class Circuit:
     def inverse(self) -> Circuit:
         return Circuit(self.n_qubits, (op.inverse() for op in reversed(self.operations)))
 
+    def without_entanglement(self) -> Circuit:
+        """Only the one-qubit gates: the control that shows what entanglement adds."""
+        return Circuit(self.n_qubits, (op for op in self.operations if len(op.qubits) == 1))
+
     def plot(self) -> Figure:
         """The circuit as a picture. `print(circuit)` draws it as text."""
         return draw_picture(self.n_qubits, self.operations)

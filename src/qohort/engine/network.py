@@ -108,5 +108,9 @@ class Network:
         return tuple(slice(*span) for span in pairwise(ends))
 
     @property
+    def ends_in_circuit(self) -> bool:
+        return isinstance(self.stages[-1], Measure)
+
+    @property
     def circuits(self) -> tuple[Circuit, ...]:
         return tuple(stage.circuit for stage in self.stages if isinstance(stage, Measure))

@@ -1,0 +1,77 @@
+"""A typed table as numbers: categories one-hot, gaps filled with the median and marked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+MOST_CATEGORIES = 30
+LEAST_ROWS = 2  # a category or gap seen once tells nothing, and would single that patient out
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One number for each row, from `column`: its value, whether it is `category`, or whether it is missing."""
+
+    column: str
+    fill: float | None = None
+    category: str | None = None
+
+    @property
+    def name(self) -> str:
+        if self.category is not None:
+            return f"{self.column} = {self.category}"
+        return f"{self.column} is missing" if self.fill is None else self.column
+
+    def __call__(self, table: pd.DataFrame) -> np.ndarray:
+        values = table[self.column].array
+        if self.fill is None:
+            return values.isna()
+        return np.where(
+            values.isna(), self.fill, values if self.category is None else values == self.category
+        )
+
+
+@dataclass(frozen=True)
+class Encoding:
+    features: tuple[Feature, ...]
+
+    @property
+    def names(self) -> list[str]:
+        """No two alike, even where a column is named as another's category would be."""
+        names: dict[str, None] = {}
+        for feature in self.features:
+            name = feature.name
+            while name in names:
+                name += "'"
+            names[name] = None
+        return list(names)
+
+    def __call__(self, table: pd.DataFrame) -> np.ndarray:
+        numbers = np.empty((len(table), len(self.features)))
+        for place, feature in enumerate(self.features):
+            numbers[:, place] = feature(table)
+        return numbers
+
+    def frame(self, table: pd.DataFrame) -> pd.DataFrame:
+        return pd.DataFrame(self(table), columns=self.names, copy=False)
+
+
+def learn_encoding(table: pd.DataFrame) -> Encoding:
+    return Encoding(tuple(feature for name in table for feature in _features(name, table[name])))
+
+
+def _features(name: str, values: pd.Series) -> list[Feature]:
+    present = values.array[~values.array.isna()]
+    if not len(present):
+        return [Feature(name)]
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        counts = values.value_counts(sort=False)
+        common = counts[counts >= LEAST_ROWS].nlargest(MOST_CATEGORIES).index
+        kept = [category for category in counts.index if category in common]
+        # Of two categories one says it all. A gap or an unseen category counts as the average patient.
+        kept = kept[1:] if len(kept) == (counts > 0).sum() == 2 else kept
+        features = [Feature(name, float(counts[category] / len(present)), category) for category in kept]
+    else:
+        features = [Feature(name, float(np.median(present)))]
+    return features + [Feature(name)] * (len(values) - len(present) >= LEAST_ROWS or not features)

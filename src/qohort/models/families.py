@@ -1,0 +1,110 @@
+"""The classical models, all scikit-learn's own, each with the eight settings that tuning picks among."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import ParameterGrid
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.preprocessing import SplineTransformer, StandardScaler
+from sklearn.svm import SVC, LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+
+EXACT_SVM_ROWS = 1500
+NYSTROEM_FEATURES = 200
+MOST_ROWS_A_TREE = 10_000
+
+
+class Job(NamedTuple):
+    """The size of the whole training table, and whether this is the fit that is kept."""
+
+    n_rows: int
+    n_features: int
+    seed: int
+    final: bool
+
+
+@dataclass(frozen=True)
+class Family:
+    build: Callable[..., Any]
+    candidates: ParameterGrid
+    ranked: bool = False
+    """Whether features are first evened out by rank, as they are for the quantum models."""
+    trust: float = 10.0
+    """How nearly its scores are log-odds already; see `calibrate`."""
+
+
+def _logistic(job: Job, C: float) -> Any:
+    return make_pipeline(StandardScaler(), LogisticRegression(C=C, max_iter=500))
+
+
+def _spline(job: Job, C: float, curvature: float) -> Any:
+    """Curves are added to a straight line, so that the penalty pulls towards plain logistic regression."""
+    parts = [("line", "passthrough"), ("curve", SplineTransformer(n_knots=5))]
+    features = FeatureUnion(parts, transformer_weights={"curve": curvature})
+    return make_pipeline(features, LogisticRegression(C=C, max_iter=500))
+
+
+def _tree(job: Job, max_depth: int, leaf: float) -> Any:
+    least = round(leaf * np.sqrt(job.n_rows)) or 1
+    return DecisionTreeClassifier(
+        criterion="entropy", max_depth=max_depth, min_samples_leaf=least, random_state=job.seed
+    )
+
+
+def _forest(job: Job, **settings: Any) -> Any:
+    """More trees only ever help, so few are enough to compare settings."""
+    share = min(MOST_ROWS_A_TREE / job.n_rows, 1.0) if job.final or job.n_rows < 2 * MOST_ROWS_A_TREE else 0.5
+    n_trees = 400 if job.final else 30
+    return RandomForestClassifier(n_trees, max_samples=share, random_state=job.seed, **settings)
+
+
+def _boosting(job: Job, max_depth: int, learning_rate: float) -> Any:
+    return HistGradientBoostingClassifier(
+        learning_rate=learning_rate,
+        max_iter=80 if job.n_rows < 5000 else 200,
+        max_depth=max_depth,
+        min_samples_leaf=int(np.clip(job.n_rows // 25, 2, 20)),
+        l2_regularization=3.0,
+        max_features=0.4,
+        max_bins=63,
+        early_stopping=False,
+        random_state=job.seed,
+    )
+
+
+def _svm(job: Job, kernel: str, C: float, width: float = 1.0) -> Any:
+    shape = {"kernel": kernel, "gamma": width / job.n_features, "degree": 3, "coef0": float(kernel == "poly")}
+    if job.n_rows <= EXACT_SVM_ROWS:
+        return SVC(C=C, **shape)
+    features = [Nystroem(n_components=NYSTROEM_FEATURES, random_state=job.seed, **shape)] * (
+        kernel != "linear"
+    )
+    return make_pipeline(*features, LinearSVC(C=C, dual=False, tol=1e-3))
+
+
+def _mlp(job: Job, width: int, alpha: float) -> Any:
+    return MLPClassifier((width,), solver="lbfgs", alpha=alpha, max_iter=100, random_state=job.seed)
+
+
+_SVM_SETTINGS = [
+    {"kernel": ["rbf"], "C": [0.5, 4], "width": [0.1, 0.7]},
+    {"kernel": ["linear"], "C": [0.01, 0.3]},
+    {"kernel": ["poly", "sigmoid"], "C": [0.5], "width": [0.3]},
+]
+FAMILIES = {
+    "logistic": Family(_logistic, ParameterGrid({"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 30]})),
+    "spline": Family(_spline, ParameterGrid({"C": [0.01, 0.04, 0.15, 1], "curvature": [1, 4]}), ranked=True),
+    "tree": Family(_tree, ParameterGrid({"max_depth": [2, 3, 5, 9], "leaf": [0.3, 1.3]}), trust=1),
+    "forest": Family(
+        _forest, ParameterGrid({"min_samples_leaf": [1, 4, 10, 25], "max_features": ["sqrt", 0.12]}), trust=1
+    ),
+    "boosting": Family(_boosting, ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]})),
+    "svm": Family(_svm, ParameterGrid(_SVM_SETTINGS), ranked=True, trust=0.3),
+    "mlp": Family(_mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), ranked=True),
+}

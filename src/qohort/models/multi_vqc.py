@@ -1,0 +1,257 @@
+"""Multi-VQC: variational circuits in series (arXiv:2505.20797)."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from itertools import product
+from typing import Any, ClassVar
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.utils._param_validation import StrOptions
+
+from qohort.circuits import RX, RY, Circuit, pauli
+from qohort.circuits.templates import angle_encoding, basic_layer, strong_layer
+from qohort.engine import Dense, Measure, Network, Rescale
+from qohort.engine.memory import require_memory
+from qohort.engine.network import Stage
+from qohort.engine.training import Examples, Start
+from qohort.errors import InputError
+from qohort.features.scaling import Columns, Step, min_max, principal_components, ranks
+from qohort.models.base import RandomState
+from qohort.models.depth_search import search_depth
+from qohort.models.threads import in_threads
+from qohort.models.variational import (
+    COUNT,
+    TRAINING_CONSTRAINTS,
+    Share,
+    VariationalClassifier,
+    joined,
+    stage_start,
+)
+
+SEARCH = "search"
+_CHOICES: dict[str, tuple] = {
+    "encoding": ("x", "y"),
+    "ansatz": ("basic", "strong"),
+    "reupload": (False, True),
+}
+
+
+@dataclass(frozen=True)
+class Design:
+    """The choices that the paper searches over."""
+
+    encoding: str
+    ansatz: str
+    reupload: bool
+    n_layers: int
+
+
+@lru_cache(maxsize=256)
+def _circuit(design: Design, n_qubits: int, entangle: bool) -> Circuit:
+    encoding = angle_encoding(n_qubits, RX if design.encoding == "x" else RY)
+    circuit = Circuit(n_qubits)
+    for number in range(design.n_layers):
+        layer = basic_layer(n_qubits) if design.ansatz == "basic" else strong_layer(n_qubits, number)
+        circuit = circuit.then(encoding + layer if design.reupload or number == 0 else layer)
+    return circuit if entangle else circuit.without_entanglement()
+
+
+class MultiVQCClassifier(VariationalClassifier):
+    """Variational circuits in series, trained together.
+
+    Every qubit's <Z> is the next circuit's input angle, and the last circuit reads one qubit for each class
+    into a softmax. The method is from "Multi-VQC: A Novel QML Approach for Enhancing Healthcare
+    Classification" (arXiv:2505.20797); docs/multi-vqc.md gives the published settings.
+
+    Parameters
+    ----------
+    n_circuits : the length of the chain.
+    n_qubits : None is 4, or with `projection=None` one for each feature; at least one for each class.
+    n_layers : layers in each circuit, or "search" to add layers until the validation loss has not improved
+        for `n_qubits` depths.
+    encoding : "x" or "y", the axis that inputs turn about, or "search".
+    ansatz : "basic" (RX and a CNOT ring) or "strong" (RZ, RY, RZ and a ring of growing reach), or "search".
+    reupload : whether inputs are encoded before every layer or only the first, or "search".
+    entangle : False leaves out the CNOTs.
+    projection : how features become angles. "learned" is a trained, penalised linear map of standardised
+        features; "pca" is min-max, PCA and scaling to 0..π; None scales each feature to 0..π.
+    rescale : a trained scale and bias after each circuit, and calibration on the held-out rows. Without
+        them a two-class probability cannot leave 0.12 to 0.88.
+    alpha : the strength of the penalty on all weights; 0 is none.
+    class_weight : "balanced" or a dict weights the loss, which inflates the risk of a rare class.
+    learning_rate, max_epochs : for Adam.
+    batch_size : rows in a step. None is all rows; "auto" is 64, or more on a large table.
+    early_stopping : False trains a single member on all rows for exactly `max_epochs`.
+    patience, tol : a member stops after `patience` epochs without its validation loss falling by `tol`.
+    validation_fraction : the share of rows that each member holds out, rounded to 1/2, 1/3, 1/4…
+    n_members : how many members are averaged, each from its own start and with its own held-out rows.
+    n_jobs : threads. The model does not depend on it.
+    random_state : fixes starts, splits and batches.
+
+    Attributes
+    ----------
+    circuits_ : the circuits of the chain.
+    design_ : the encoding, ansatz, re-uploading and depth in use.
+    search_results_ : a dict for each design that a search tried, with its `validation_loss`.
+    loss_curve_, accuracy_curve_, validation_loss_curve_, validation_accuracy_curve_, n_iter_, stop_reason_ :
+        the first member's training. `members_` has the weights and history of each.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list]] = TRAINING_CONSTRAINTS | {
+        "n_circuits": [COUNT],
+        "n_qubits": [COUNT, None],
+        "n_layers": [COUNT, StrOptions({SEARCH})],
+        "encoding": [StrOptions({"x", "y", SEARCH})],
+        "ansatz": [StrOptions({"basic", "strong", SEARCH})],
+        "reupload": ["boolean", StrOptions({SEARCH})],
+        "projection": [StrOptions({"learned", "pca"}), None],
+        "rescale": ["boolean"],
+    }
+
+    def __init__(
+        self,
+        n_circuits: int = 2,
+        n_qubits: int | None = None,
+        n_layers: int | str = 2,
+        *,
+        encoding: str = "y",
+        ansatz: str = "strong",
+        reupload: bool | str = True,
+        entangle: bool = True,
+        projection: str | None = "learned",
+        rescale: bool = True,
+        alpha: float = 1.0,
+        class_weight: str | dict | None = None,
+        learning_rate: float = 0.01,
+        max_epochs: int = 300,
+        batch_size: int | str | None = "auto",
+        early_stopping: bool = True,
+        patience: int = 20,
+        tol: float = 1e-4,
+        validation_fraction: float = 0.2,
+        n_members: int = 5,
+        n_jobs: int | None = None,
+        random_state: RandomState = None,
+    ) -> None:
+        self.n_circuits = n_circuits
+        self.n_qubits = n_qubits
+        self.n_layers = n_layers
+        self.encoding = encoding
+        self.ansatz = ansatz
+        self.reupload = reupload
+        self.entangle = entangle
+        self.projection = projection
+        self.rescale = rescale
+        self.alpha = alpha
+        self.class_weight = class_weight
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.batch_size = batch_size
+        self.early_stopping = early_stopping
+        self.patience = patience
+        self.tol = tol
+        self.validation_fraction = validation_fraction
+        self.n_members = n_members
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, labels: np.ndarray, groups: Any, rng: np.random.Generator) -> None:
+        self.n_qubits_ = self._count_qubits()
+        require_memory(self.n_qubits_, (self.n_circuits + 1) * effective_n_jobs(self.n_jobs))
+        self.steps_ = self._prepare(X)
+        examples = self._examples(X, labels)
+        shares = self._shares(labels, groups, rng, self.early_stopping)
+
+        self.search_results_: list[dict] = []
+        self.design_, *others = self._designs()
+        if others or self.n_layers == SEARCH:
+            held_out = shares if self.early_stopping else self._shares(labels, groups, rng, hold_out=True)
+            losses = self._search(examples, held_out)
+            self.search_results_ = [asdict(d) | {"validation_loss": loss} for d, loss in losses.items()]
+            self.design_ = min(losses, key=losses.__getitem__)
+
+        self.network_ = self._network(self.design_)
+        self.members_ = self._train_members(self.network_, examples, shares, self.n_jobs)
+        self.calibration_ = self._calibrate(examples, shares)
+
+    def _count_qubits(self) -> int:
+        n_classes, direct = len(self.classes_), self.n_features_in_ if self.projection is None else 0
+        n_qubits = int(self.n_qubits or max(direct or 4, n_classes))
+        if n_qubits < n_classes:
+            raise InputError(
+                f"Each of the {n_classes} classes needs a qubit. Raise n_qubits from {n_qubits}."
+            )
+        if n_qubits < direct:
+            raise InputError(
+                f"With projection=None each of the {direct} features needs a qubit. "
+                f'Raise n_qubits from {n_qubits}, or use projection="learned".'
+            )
+        return n_qubits
+
+    def _prepare(self, X: np.ndarray) -> tuple[Step, ...]:
+        if self.projection == "learned":
+            return (ranks(X).standardised(X),)
+        steps: list[Step] = []
+        if self.projection == "pca":
+            steps.append(min_max(X))
+            steps.append(principal_components(X := steps[0](X), self.n_qubits_))
+            X = steps[1](X)
+        spare_qubits_repeat = Columns(np.arange(self.n_qubits_) % X.shape[1])
+        return (*steps, min_max(X).onto(0, np.pi), spare_qubits_repeat)
+
+    def _designs(self) -> list[Design]:
+        options = (
+            every if getattr(self, name) == SEARCH else [getattr(self, name)]
+            for name, every in _CHOICES.items()
+        )
+        depth = 1 if isinstance(self.n_layers, str) else int(self.n_layers)
+        return [Design(encoding, ansatz, bool(again), depth) for encoding, ansatz, again in product(*options)]
+
+    def _search(self, examples: Examples, shares: list[Share]) -> dict[Design, float]:
+        if not len(shares[0].validation):
+            raise InputError("A search needs rows to validate on, and a single group cannot be split.")
+        designs = self._designs()
+
+        def loss_of(design: Design) -> float:
+            n_jobs = self.n_jobs if len(designs) == 1 else 1
+            members = self._train_members(self._network(design), examples, shares, n_jobs)
+            return float(np.mean([member.history[member.best_epoch - 1, 2] for member in members]))
+
+        def losses_of(design: Design) -> dict[Design, float]:
+            if self.n_layers != SEARCH:
+                return {design: loss_of(design)}
+            by_depth = search_depth(lambda depth: loss_of(replace(design, n_layers=depth)), self.n_qubits_)
+            return {replace(design, n_layers=depth): loss for depth, loss in by_depth.items()}
+
+        return {
+            d: loss for losses in in_threads(losses_of, designs, self.n_jobs) for d, loss in losses.items()
+        }
+
+    def _network(self, design: Design) -> Network:
+        circuit = _circuit(design, self.n_qubits_, bool(self.entangle))
+        stages: list[Stage] = (
+            [Dense(self.n_features_in_, self.n_qubits_)] if self.projection == "learned" else []
+        )
+        for width in [self.n_qubits_] * (self.n_circuits - 1) + [len(self.classes_)]:
+            stages.append(Measure(circuit, tuple(pauli("Z", qubit) for qubit in range(width))))
+            stages += [Rescale(width)] if self.rescale else []
+        return Network(tuple(stages))
+
+    def _start(self, network: Network, rng: np.random.Generator) -> Start:
+        parts = []
+        for stage in network.stages:
+            n_inputs, n_weights, width = stage.shape
+            if isinstance(stage, Measure):
+                parts.append(stage_start(rng.uniform(0, 2 * np.pi, n_weights), 0.3 * self.alpha))
+                continue
+            if isinstance(stage, Dense):
+                # Angles start close together, where the circuit is nearly linear, and the penalty keeps
+                # their spread the same for any number of features.
+                matrix = rng.normal(0, 0.1 / np.sqrt(n_inputs), (width, n_inputs))
+                parts.append(stage_start(matrix, 20 * n_inputs * self.alpha, centre=0.0))
+            else:
+                scale = 3.0 if stage is network.stages[-1] else 1.0
+                parts.append(stage_start(np.full(width, scale), 0.3 * self.alpha))
+            parts.append(stage_start(np.zeros(width)))
+        return joined(parts)

@@ -1,0 +1,162 @@
+"""What the classifiers that train a network share: members, early stopping, calibration and curves."""
+
+from abc import abstractmethod
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils._param_validation import Interval, StrOptions
+from sklearn.utils.class_weight import compute_class_weight
+
+from qohort.circuits import Circuit
+from qohort.engine import Network, evaluate
+from qohort.engine.training import Examples, Settings, Start, Trained, examples_of, train
+from qohort.features.scaling import Step, apply
+from qohort.models.base import Classifier
+from qohort.models.calibration import Calibration, calibrate
+from qohort.models.folds import stratified_folds
+from qohort.models.threads import in_threads
+
+COUNT = Interval(Integral, 1, None, closed="left")
+TRAINING_CONSTRAINTS: dict[str, list] = {
+    "entangle": ["boolean"],
+    "alpha": [Interval(Real, 0, None, closed="left")],
+    "class_weight": [StrOptions({"balanced"}), dict, None],
+    "learning_rate": [Interval(Real, 0, None, closed="neither")],
+    "max_epochs": [COUNT],
+    "batch_size": [COUNT, StrOptions({"auto"}), None],
+    "early_stopping": ["boolean"],
+    "patience": [COUNT],
+    "tol": [Interval(Real, 0, None, closed="left")],
+    "validation_fraction": [Interval(Real, 0, 0.5, closed="right")],
+    "n_members": [COUNT],
+    "n_jobs": [Integral, None],
+    "random_state": ["random_state"],
+}
+_TRUST = 10.0  # trained scores are nearly calibrated, and few rows must not pull them far
+
+
+class Share(NamedTuple):
+    """What one member works with. All shares are drawn before any training, so threads change nothing."""
+
+    training: np.ndarray
+    validation: np.ndarray
+    seed: int
+
+
+def _curve(column: int, doc: str) -> property:
+    return property(lambda self: self.members_[0].history[:, column].tolist(), doc=doc)
+
+
+class VariationalClassifier(Classifier):
+    """Trains members that each stop on a different held-out fold, and averages their scores."""
+
+    class_weight: str | dict | None
+    learning_rate: float
+    max_epochs: int
+    batch_size: int | str | None
+    early_stopping: bool
+    patience: int
+    tol: float
+    validation_fraction: float
+    n_members: int
+    n_jobs: int | None
+
+    steps_: tuple[Step, ...]
+    network_: Network
+    members_: tuple[Trained, ...]
+    calibration_: Calibration
+
+    loss_curve_ = _curve(0, "The first member's training loss in each epoch.")
+    accuracy_curve_ = _curve(1, "The first member's training accuracy in each epoch.")
+    validation_loss_curve_ = _curve(2, "The same on its held-out rows; NaN without early stopping.")
+    validation_accuracy_curve_ = _curve(3, "The same on its held-out rows; NaN without early stopping.")
+
+    @property
+    def n_iter_(self) -> int:
+        return len(self.members_[0].history)
+
+    @property
+    def stop_reason_(self) -> str:
+        return "max_epochs" if self.n_iter_ == self.max_epochs else "no improvement"
+
+    @property
+    def circuits_(self) -> tuple[Circuit, ...]:
+        return self.network_.circuits
+
+    @abstractmethod
+    def _start(self, network: Network, rng: np.random.Generator) -> Start:
+        """First weights, and penalties on the scale of the loss summed over the rows."""
+
+    def _examples(self, X: np.ndarray, labels: np.ndarray) -> Examples:
+        weights = np.ones(len(self.classes_))
+        if self.class_weight is not None:
+            weights = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[labels])
+        return examples_of(apply(self.steps_, X), labels, weights / weights[labels].mean())
+
+    def _shares(
+        self, labels: np.ndarray, groups: Any, rng: np.random.Generator, hold_out: bool
+    ) -> list[Share]:
+        folds: list = []
+        while hold_out and len(folds) < self.n_members:
+            folds += (more := stratified_folds(labels, groups, round(1 / self.validation_fraction), rng))
+            hold_out = bool(more)  # a single group cannot be split
+        folds = folds[: self.n_members] or [(np.arange(len(labels)), np.arange(0))]
+        return [Share(*fold, int(rng.integers(2**63))) for fold in folds]
+
+    def _train_members(
+        self, network: Network, examples: Examples, shares: list[Share], n_jobs: int | None
+    ) -> tuple[Trained, ...]:
+        def member(share: Share) -> Trained:
+            start = self._start(network, np.random.default_rng(share.seed))
+            start = start._replace(penalty=start.penalty / len(share.training))
+            if not network.ends_in_circuit:
+                _start_at_prevalence(network, start.weights, examples, share.training)
+            return self._optimise(network, start, examples, share)
+
+        return tuple(in_threads(member, shares, n_jobs))
+
+    def _optimise(self, network: Network, start: Start, examples: Examples, share: Share) -> Trained:
+        # At most 32 steps an epoch: on a large table, large batches keep Adam's steps quiet.
+        size = max(64, len(share.training) // 32) if isinstance(self.batch_size, str) else self.batch_size
+        patience = self.patience if len(share.validation) else None
+        settings = Settings(self.max_epochs, self.learning_rate, size, patience, self.tol)
+        return train(network, start, examples, share.training, share.validation, settings, share.seed)
+
+    def _calibrate(self, examples: Examples, shares: list[Share]) -> Calibration:
+        """From each member's scores of its held-out rows. Bare expectations are left as they are."""
+        if self.network_.ends_in_circuit or not len(shares[0].validation):
+            return Calibration(1.0, np.zeros(len(self.classes_)))
+        scores = [
+            evaluate(self.network_, member.weights, examples.rows[share.validation])
+            for member, share in zip(self.members_, shares, strict=True)
+        ]
+        labels = np.concatenate([examples.labels[share.validation] for share in shares])
+        return calibrate(np.vstack(scores), labels, trust=_TRUST, class_weights=examples.class_weights)
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        rows = apply(self.steps_, X)
+        scores = in_threads(lambda m: evaluate(self.network_, m.weights, rows), self.members_, self.n_jobs)
+        return self.calibration_(np.mean(scores, axis=0))
+
+
+def _start_at_prevalence(
+    network: Network, weights: np.ndarray, examples: Examples, training: np.ndarray
+) -> None:
+    """Sets the closing biases, so that training does not spend its patience on finding a rare class's rate."""
+    counts = np.bincount(examples.labels[training], minlength=network.n_outputs) + 0.5
+    sample = examples.rows[training[:: 1 + len(training) // 16]]
+    wanted = np.log(np.maximum(counts * examples.class_weights, 1e-9))
+    weights[-network.n_outputs :] += wanted - wanted.mean() - evaluate(network, weights, sample).mean(axis=0)
+
+
+def stage_start(weights: np.ndarray, penalty: float | np.ndarray = 0.0, centre: Any = None) -> Start:
+    """Part of a start. The penalty pulls towards the first weights unless another centre is given."""
+    weights = np.ravel(weights)
+    return Start(
+        weights, np.full(len(weights), penalty), np.full(len(weights), weights if centre is None else centre)
+    )
+
+
+def joined(parts: list[Start]) -> Start:
+    return Start(*map(np.concatenate, zip(*parts, strict=True)))

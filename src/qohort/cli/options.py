@@ -25,6 +25,8 @@ Categorical = Annotated[
 ]
 Missing = Annotated[list[str] | None, _option("COL=VALUE", "This value means missing there. Repeatable.")]
 Sheet = Annotated[str | None, _option("NAME", "The sheet of a workbook.")]
+Models = Annotated[str | None, typer.Option(metavar="A,B", help="The models to run.", show_default="all")]
+Cluster = Annotated[str | None, _option("ADDRESS", "A Dask scheduler. Patient data goes to its workers.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random choice.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")]
 OutFolder = Annotated[

@@ -1,0 +1,13 @@
+from .errors import InputError as InputError
+from .features.game import PhenotypeGame as PhenotypeGame
+from .features.game import payoff_table as payoff_table
+from .features.phenotypes import PhenotypeClusters as PhenotypeClusters
+from .features.visits import VisitChanges as VisitChanges
+from .models.classical import ClassicalClassifier as ClassicalClassifier
+from .models.hamiltonian_search import HamiltonianSearchClassifier as HamiltonianSearchClassifier
+from .models.multi_vqc import MultiVQCClassifier as MultiVQCClassifier
+from .workflows.biomarkers import Biomarkers as Biomarkers
+from .workflows.biomarkers import biomarkers as biomarkers
+from .workflows.study import demo as demo
+from .workflows.study import study as study
+from .workflows.study_result import Study as Study

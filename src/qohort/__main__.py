@@ -1,0 +1,3 @@
+from qohort.cli import main
+
+main()

@@ -1,0 +1,41 @@
+"""The command line. Each command imports its work only when it runs, which keeps `--help` instant."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from qohort.cli import biomarkers, demo, study
+from qohort.errors import InputError
+
+app = typer.Typer(
+    help="Quantum machine learning on clinical tables, compared honestly with classical models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # its tracebacks could show patient data held in variables
+    rich_markup_mode=None,
+)
+for command in (demo.demo, study.study, biomarkers.biomarkers):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"qohort {version('qohort')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None: ...
+
+
+def main() -> None:
+    try:
+        app(prog_name="qohort")
+    except InputError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)

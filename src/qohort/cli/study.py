@@ -1,0 +1,93 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from qohort.cli import options as o
+
+
+def study(
+    file: o.File,
+    target: o.Target,
+    positive: o.Positive = None,
+    drop: o.Drop = None,
+    keep: o.Keep = None,
+    group: o.Group = None,
+    categorical: o.Categorical = None,
+    missing: o.Missing = None,
+    sheet: o.Sheet = None,
+    models: o.Models = None,
+    folds: Annotated[int, typer.Option(min=2, metavar="N", help="Folds of cross-validation.")] = 5,
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="Repeats, each on new folds.")] = 3,
+    seed: o.Seed = 0,
+    threshold: Annotated[
+        str, typer.Option(metavar="RULE", help="balanced, cost=4, sensitivity=0.9, or a risk such as 0.2.")
+    ] = "balanced",
+    subgroup: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Give figures for each value. Repeatable.")
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option(metavar="COL", help="An existing score to compare with.")
+    ] = None,
+    holdout: Annotated[
+        str | None, typer.Option(metavar="COL=VALUE", help="Set a site or year aside as a final test.")
+    ] = None,
+    permutations: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Rerun everything on so many shuffles of the outcome.")
+    ] = 0,
+    twins: Annotated[bool, typer.Option(help="Also run each quantum model without entanglement.")] = True,
+    jobs: o.Jobs = None,
+    cluster: o.Cluster = None,
+    out: o.OutFolder = None,
+    overwrite: o.Overwrite = False,
+    save_patient_rows: Annotated[
+        bool, typer.Option("--save-patient-rows", help="Also save svm and kernel, which hold training rows.")
+    ] = False,
+) -> None:
+    """Compare quantum and classical models, and write a report."""
+    import qohort
+
+    run_and_show(
+        qohort.study,
+        "qohort-study",
+        out,
+        source=file,
+        target=target,
+        positive=positive,
+        drop=drop,
+        keep=keep,
+        group=group,
+        categorical=categorical,
+        missing=o.missing_values(missing),
+        sheet=sheet,
+        models=o.split_names(models),
+        folds=folds,
+        repeats=repeats,
+        seed=seed,
+        threshold=threshold,
+        subgroup=subgroup,
+        baseline=baseline,
+        holdout=None if holdout is None else o.split_pair(holdout, "--holdout"),
+        permutations=permutations,
+        twins=twins,
+        jobs=jobs,
+        cluster=cluster,
+        overwrite=overwrite,
+        save_patient_rows=save_patient_rows,
+    )
+
+
+def run_and_show(run: Callable[..., Any], default_folder: str, out: Path | None, **options: Any) -> None:
+    from qohort.cli.terminal import progress_bar, say, show_table
+    from qohort.outputs import unused
+    from qohort.report.verdict import headline_table, introduction
+
+    folder = out or unused(default_folder)
+    with progress_bar("Fitting") as progress:
+        result = run(out=folder, progress=progress, **options)
+    say("", *introduction(result.results))
+    show_table(*headline_table(result.results))
+    say(*result.verdict, "", f"Report: {folder / 'report.html'}")
+    if "best" not in result.results:
+        raise typer.Exit(1)

@@ -1,0 +1,86 @@
+"""Runs independent tasks in this process, in worker processes or on a Dask cluster, with the same results."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import ThreadpoolController
+
+from qohort.errors import InputError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
+"""Called with the number of tasks done and the total."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None
+    """Local processes; None or -1 is one for each core."""
+    cluster: Any = None
+    """A Dask scheduler's address, or a client."""
+
+    def __post_init__(self) -> None:
+        if self.jobs not in (None, -1) and not (isinstance(self.jobs, int) and self.jobs > 0):
+            raise InputError(f"--jobs takes a number of cores from 1 up, not {self.jobs!r}.")
+
+    def run(
+        self, work: Callable[[Any, Task], Result], shared: Any, tasks: Sequence[Task]
+    ) -> Iterator[tuple[Task, Result]]:
+        """Each task with `work(shared, task)`, as they finish."""
+        if self.cluster is not None:
+            finished = _on_cluster(self.cluster, work, shared, tasks)
+        else:
+            jobs = min(cpu_count() if self.jobs in (None, -1) else self.jobs, max(len(tasks), 1))
+            pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+            finished = pool(delayed(_on_one_core)(work, shared, n, task) for n, task in enumerate(tasks))
+        return ((tasks[number], result) for number, result in finished)
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def _on_one_core(
+    work: Callable[[Any, Task], Result], shared: Any, number: int, task: Task
+) -> tuple[int, Result]:
+    """Threads inside a library would compete with the other tasks, and change the order of its sums."""
+    with _thread_pools().limit(limits=1):
+        return number, work(shared, task)
+
+
+def _on_cluster(
+    cluster: Any, work: Callable[[Any, Task], Result], shared: Any, tasks: Sequence[Task]
+) -> Iterator[tuple[int, Result]]:
+    try:
+        from distributed import Client, as_completed
+    except ImportError as error:
+        raise InputError('A cluster needs the extra "cluster": pip install ".[cluster]".') from error
+
+    with ExitStack() as stack:
+        try:
+            client = stack.enter_context(Client(cluster, timeout=10)) if isinstance(cluster, str) else cluster
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {cluster}. Check --cluster.") from error
+        # As a task, not scattered data: the scheduler keeps it, so it outlives any worker.
+        table = client.submit(_Parcel.open, _Parcel(shared), pure=False)
+        futures = [
+            client.submit(_on_one_core, work, table, number, task, pure=False)
+            for number, task in enumerate(tasks)
+        ]
+        stack.callback(client.cancel, [table, *futures])
+        for future in as_completed(futures):
+            yield future.result()
+
+
+class _Parcel:
+    """Keeps Dask from looking inside its content for more tasks."""
+
+    def __init__(self, content: Any) -> None:
+        self.content = content
+
+    def open(self) -> Any:
+        return self.content

@@ -1,0 +1,73 @@
+"""A study's report: one HTML file that needs no network."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from qohort.circuits import Circuit
+from qohort.report import explanation, performance
+from qohort.report.page import Report
+from qohort.report.palette import Look, looks
+from qohort.report.verdict import Results, finished, folds_sentence, outcome_sentence, verdict
+from qohort.studies.running import Run
+
+MOST_GATES_DRAWN = 260
+
+
+def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
+    """`runs` are those of the models that finished, best first."""
+    report, look = Report(), looks([*results["models"], "baseline"])
+    quantum = {name: _final_model(runs[name]) for name in finished(results, "quantum")}
+    explained = list(
+        dict.fromkeys(finished(results, "quantum")[:1] + finished(results, "classical", "own")[:1])
+    )
+    if runs:
+        _add_performance(report, results, runs, look)
+    for name in explained:
+        losses = results["models"][name]["importance"]
+        report.add(
+            f"importance-{name}", explanation.bars(losses, look[name].colour, "AUROC lost when shuffled")
+        )
+    for name in runs:
+        if selection := results["models"][name].get("selection"):
+            chosen = explanation.bars(selection["share_of_folds"], look[name].colour, "Share of folds", 1.0)
+            report.add(f"selection-{name}", chosen)
+    circuits = {name: _add_quantum(report, name, model, look[name]) for name, model in quantum.items()}
+    return report.render(
+        "study.html",
+        **results,
+        results=results,
+        verdict=verdict(results),
+        outcome_sentence=outcome_sentence(results["data"]),
+        folds_sentence=folds_sentence(results["method"]),
+        finished={name: results["models"][name] for name in runs},
+        looks=look,
+        explained=explained,
+        circuits=circuits,
+    )
+
+
+def _final_model(run: Run) -> Any:
+    """The classifier itself, from behind its feature selection if it has one."""
+    estimator = run.final.model and run.final.model[1]
+    return getattr(estimator, "estimator_", estimator)
+
+
+def _add_performance(
+    report: Report, results: Results, runs: Mapping[str, Run], look: Mapping[str, Look]
+) -> None:
+    repeats = {name: run.repeats for name, run in runs.items()}
+    report.add("leaderboard", performance.leaderboard({n: results["models"][n]["auroc"] for n in runs}, look))
+    report.add("roc", performance.roc({name: run.by_fold for name, run in runs.items()}, look))
+    report.add("precision-recall", performance.precision_recall(repeats, look))
+    report.add("decision-curves", performance.decision_curves(repeats, look))
+    for name, parts in repeats.items():
+        report.add(f"calibration-{name}", performance.calibration(parts, look[name]))
+
+
+def _add_quantum(report: Report, name: str, model: Any, look: Look) -> dict[str, Any]:
+    circuit: Circuit = model.circuits_[0]
+    shown = Circuit(circuit.n_qubits, circuit.operations[:MOST_GATES_DRAWN])
+    report.add(f"circuit-{name}", shown.plot())
+    if members := getattr(model, "members_", None):
+        report.add(f"training-{name}", explanation.training_curves(members, look.colour))
+    return {"count": len(model.circuits_), "circuit": circuit, "shown": len(shown.operations)}

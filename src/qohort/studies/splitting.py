@@ -1,0 +1,49 @@
+"""The outer folds, which all models share."""
+
+import numpy as np
+
+from qohort.errors import InputError
+from qohort.models.folds import stratified_folds
+
+LEAST_PER_CLASS = 5
+LEAST_PER_FOLD = 2
+
+
+def outer_folds(
+    labels: np.ndarray,
+    names: tuple[str, ...],
+    groups: np.ndarray | None,
+    n_folds: int,
+    repeats: int,
+    seed: int,
+) -> np.ndarray:
+    """The fold of each row in each repeat. There are fewer folds than asked for if a class is too rare."""
+    sizes = np.bincount(labels, minlength=len(names))
+    rarest = names[sizes.argmin()]
+    if sizes.min() < LEAST_PER_CLASS:
+        raise InputError(
+            f"Only {sizes.min()} row(s) have the outcome {rarest!r}, and a study needs {LEAST_PER_CLASS} of "
+            "each outcome. Add patients, or merge outcomes by repeating --positive."
+        )
+    for count in range(min(n_folds, sizes.min() // LEAST_PER_FOLD), 1, -1):
+        draws = [_draw(labels, groups, count, np.random.default_rng([seed, r])) for r in range(repeats)]
+        if all(draw is not None for draw in draws):
+            return np.array(draws)
+    raise InputError(
+        "The rows of one outcome all belong to one group, so no split can both train and test on it. "
+        "Add patients, or name a finer --group."
+    )
+
+
+def _draw(
+    labels: np.ndarray, groups: np.ndarray | None, count: int, rng: np.random.Generator
+) -> np.ndarray | None:
+    """None if a few tries give no split with every class in every fold."""
+    for _ in range(5):
+        tests = [test for _, test in stratified_folds(labels, groups, count, rng)]
+        if len(tests) == count and all(len(np.unique(labels[test])) == labels.max() + 1 for test in tests):
+            folds = np.empty(len(labels), int)
+            for number, test in enumerate(tests):
+                folds[test] = number
+            return folds
+    return None

@@ -1,0 +1,1 @@
+"""Figures, intervals and tests. These know nothing of models or tables."""

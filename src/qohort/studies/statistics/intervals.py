@@ -1,0 +1,59 @@
+"""95% intervals and tests that allow for the overlap between folds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Interval:
+    estimate: float
+    low: float
+    high: float
+
+    def within(self, least: float, most: float) -> "Interval":
+        return Interval(*np.clip([self.estimate, self.low, self.high], least, most).tolist())
+
+    def covering(self, other: "Interval") -> "Interval":
+        return Interval(self.estimate, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
+
+
+def standard_error(values: np.ndarray, overlapping: bool = True) -> float:
+    """Of the mean of `values`, (repeats, folds).
+
+    Models of different folds share training rows, so the usual 1/n becomes 1/n + test rows / training rows
+    (Nadeau and Bengio, 2003).
+    """
+    share = 1 / values.size + overlapping / (values.shape[1] - 1)
+    return float(np.sqrt(share * values.var(ddof=1)))
+
+
+def t_interval(values: np.ndarray, estimate: float | None = None, overlapping: bool = True) -> Interval:
+    centre = float(values.mean()) if estimate is None else estimate
+    half = stats.t.isf(LEVEL / 2, values.size - 1) * standard_error(values, overlapping)
+    return Interval(centre, centre - half, centre + half)
+
+
+def p_value(differences: np.ndarray) -> float:
+    """The corrected resampled t-test that the mean of `differences`, (repeats, folds), is zero."""
+    mean, error = abs(differences.mean()), standard_error(differences)
+    if error < 1e-12:
+        return float(mean < 1e-12)
+    return float(2 * stats.t.sf(mean / error, differences.size - 1))
+
+
+def holm(p_values: list[float]) -> list[float]:
+    """Adjusted so that the chance of any false finding among them is at most the level (Holm, 1979)."""
+    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    adjusted[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1).tolist()
+
+
+def wilson(share: float, trials: float) -> Interval:
+    """For a share of so many independent trials. It keeps a width at 0 and at 1."""
+    pull = stats.norm.isf(LEVEL / 2) ** 2 / trials
+    centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return Interval(share, (centre - half) / (1 + pull), (centre + half) / (1 + pull))

@@ -1,0 +1,109 @@
+"""A finished study: its figures as DataFrames, its report, its models, and the folder that they are saved in."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from qohort.outputs import AnyPath, new_folder, write_csv, write_json
+from qohort.predictors.predictor import Predictor, decide
+from qohort.report.page import Report
+from qohort.report.study import study_report
+from qohort.report.verdict import verdict
+from qohort.studies.design import Design
+from qohort.studies.running import Run
+from qohort.tables import Cohort
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    cohort: Cohort
+    design: Design
+    runs: dict[str, Run]
+    results: dict[str, Any]
+    """What `results.json` holds."""
+
+    @property
+    def _finished(self) -> list[str]:
+        return [name for name, model in self.results["models"].items() if model["status"] == "finished"]
+
+    @property
+    def verdict(self) -> list[str]:
+        """The report's opening sentences."""
+        return verdict(self.results)
+
+    @property
+    def leaderboard(self) -> pd.DataFrame:
+        """A row for each model, best first. Each figure has columns NAME, NAME_low and NAME_high."""
+        rows = {}
+        for name, model in self.results["models"].items():
+            figures = {
+                key: value for key, value in model.items() if isinstance(value, dict) and "estimate" in value
+            }
+            rows[name] = {"kind": model["kind"], "status": model["status"]} | {
+                f"{figure}_{part}".removesuffix("_estimate"): number
+                for figure, interval in figures.items()
+                for part, number in interval.items()
+            }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """Every pair of models: the difference in AUROC, and its p-value before and after Holm's adjustment."""
+        return pd.json_normalize(self.results.get("comparisons", []), sep="_")
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        """Each row once for each repeat, as scored by the models that were not trained on it."""
+        rows, labels, parts = self.design.development, np.array(self.cohort.labels), []
+        for repeat, folds in enumerate(self.design.folds):
+            part = {"row": self.cohort.rows[rows.numbers], "repeat": repeat + 1, "fold": folds + 1}
+            part["outcome"] = labels[rows.labels]
+            if len(labels) == 2:
+                part["positive"] = labels[1]
+            for name in self._finished:
+                scored = self.runs[name].repeats[repeat]
+                for k in scored.events:
+                    part[f"{name}_risk" + f"_{labels[k]}" * (len(labels) > 2)] = scored.probabilities[:, k]
+                part[f"{name}_prediction"] = labels[decide(scored.probabilities, scored.thresholds)]
+            parts.append(pd.DataFrame(part))
+        return pd.concat(parts, ignore_index=True)
+
+    @cached_property
+    def models(self) -> dict[str, Predictor]:
+        """Each model refitted to all the rows, outside any final test."""
+        schema = self.cohort.schema
+        schema = replace(schema, columns=tuple(c for c in schema.columns if c.name in self.design.columns))
+        finals = {name: self.runs[name].final for name in self._finished}
+        return {
+            name: Predictor(name, schema, *fit.model, fit.thresholds)
+            for name, fit in finals.items()
+            if fit.model
+        }
+
+    @cached_property
+    def report(self) -> Report:
+        return study_report(self.results, {name: self.runs[name] for name in self._finished})
+
+    def save(self, out: AnyPath, *, overwrite: bool = False, save_patient_rows: bool = False) -> Path:
+        with new_folder(out, overwrite=overwrite) as folder:
+            write_json(self.results | {"verdict": self.verdict}, folder / "results.json")
+            write_csv(self.predictions, folder / "predictions.csv")
+            (folder / "report.html").write_text(self.report.html, "utf-8")
+            (folder / "figures").mkdir()
+            for name, picture in self.report.figures.items():
+                (folder / "figures" / f"{name}.svg").write_text(picture, "utf-8")
+        return Path(out)
+
+    def __repr__(self) -> str:
+        aurocs = self.leaderboard.filter(regex="^(kind|auroc)").round(3)
+        return "\n".join([*self.verdict, "", aurocs.to_string()])
+
+    def _repr_html_(self) -> str:
+        """In a frame of its own, so that the report's styles leave the notebook's alone."""
+        style = "width: 100%; height: 46rem; border: 1px solid #dfe3e8"
+        return f'<iframe title="qohort study" sandbox style="{style}" srcdoc="{escape(self.report.html)}"></iframe>'

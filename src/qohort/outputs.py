@@ -1,5 +1,6 @@
 """Writes results so that a reader finds all of a file or folder or none of it, and nothing is overwritten."""
 
+import csv
 import json
 import os
 import shutil
@@ -11,6 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
 from qohort.errors import InputError
 
@@ -75,13 +79,21 @@ def write_json(content: Any, path: Path) -> None:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front, which keeps it text."""
-    safe = frame.copy(deep=False)
-    for name in frame.select_dtypes(exclude=["number", "bool"]):
-        codes, texts = pd.factorize(frame[name])
-        safe[name] = _as_text(pd.Index(texts)).array.take(codes, allow_fill=True)
-    safe.to_csv(path, index=False, header=list(_as_text(frame.columns)))
+    columns = [
+        pa.array(values, from_pandas=True) if values.dtype.kind in "iuf" else _as_text(values)
+        for _, values in frame.items()
+    ]
+    # Arrow is many times quicker than pandas, but quotes either all text or none.
+    texts = (cells for cells in columns if cells.type == pa.string())
+    quoted = any(pc.any(pc.match_substring_regex(cells, '[",\r\n]')).as_py() for cells in texts)
+    options = arrow_csv.WriteOptions(include_header=False, quoting_style="needed" if quoted else "none")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerow(_as_text(frame.columns).to_pylist())
+        file.flush()
+        arrow_csv.write_csv(pa.table(columns, names=list(map(str, frame.columns))), file.buffer, options)
 
 
-def _as_text(texts: pd.Index) -> pd.Index:
-    formula = r"^(?![+-]?\d*\.?\d*$)(?=\s*[=+\-@])"  # a signed number, or a sign alone, is harmless
-    return texts.astype(str).str.replace(formula, "'", regex=True)
+def _as_text(values: pd.Series | pd.Index) -> pa.Array:
+    texts = pa.array(values.astype("string"), from_pandas=True).cast(pa.string())
+    is_harmless = pc.match_substring_regex(texts, r"^[+-]?\d*\.?\d*$")  # a signed number, or a sign alone
+    return pc.if_else(is_harmless, texts, pc.replace_substring_regex(texts, r"^([\s\pZ]*[=+\-@])", r"'\1"))

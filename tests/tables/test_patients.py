@@ -1,25 +1,15 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
 
 from qohort.errors import InputError
-from qohort.tables import Schema, load_cohort, load_patients
+from qohort.tables import load_cohort, load_patients
 
 
 @pytest.fixture
 def cohort(clinic):
     return load_cohort(clinic.assign(ref=[f"R{n:03}" for n in range(120)]), "died", missing={"age": [0]})
-
-
-def test_a_schema_survives_json(cohort):
-    stored = json.loads(json.dumps(cohort.schema.to_json()))
-    assert Schema.from_json(stored) == cohort.schema
-    del stored["columns"][0]["kind"]
-    with pytest.raises(InputError, match="damaged"):
-        Schema.from_json(stored)
 
 
 def test_columns_are_matched_in_any_order_case_and_spacing(clinic, cohort, write):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from qohort.cli import biomarkers, demo, study
+from qohort.cli import biomarkers, check, demo, predict, study, validate
 from qohort.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # its tracebacks could show patient data held in variables
     rich_markup_mode=None,
 )
-for command in (demo.demo, study.study, biomarkers.biomarkers):
+for command in (
+    demo.demo,
+    check.check,
+    study.study,
+    predict.predict,
+    validate.validate,
+    biomarkers.biomarkers,
+):
     app.command()(command)
 
 

@@ -1,5 +1,7 @@
 """Everything between a table of patients and their risks."""
 
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,18 +9,25 @@ import numpy as np
 import pandas as pd
 
 from qohort.features.encoding import Encoding
-from qohort.tables import Schema
+from qohort.predictors.predictions import Predictions
+from qohort.predictors.profile import Profile
+from qohort.tables import Patients, Schema, load_patients
+from qohort.tables.files.source import Source
+
+_CELLS_AT_ONCE = 1 << 21
 
 
 def decide(probabilities: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """The class furthest above its threshold, by ratio. Of two classes: is the risk at least its threshold?"""
+    """The class furthest above its threshold, by ratio. Of two: is the risk at least its threshold?"""
     if probabilities.shape[1] == 2:
         return (probabilities[:, 1] >= thresholds[..., 1]).astype(int)
     return (probabilities / thresholds).argmax(axis=1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
+    """A study's model. It reads a raw file or DataFrame as it did its training table."""
+
     name: str
     schema: Schema
     encoding: Encoding
@@ -26,7 +35,73 @@ class Predictor:
     """Fitted to the encoded table, with labels from 0 up."""
     thresholds: np.ndarray
     """One for each class; see `decide`."""
+    training: Profile
+    auroc: dict[str, float | None]
+    """From the study's cross-validation: `estimate`, `low` and `high`."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The classes, in the order of the probabilities. Of two, the second is the positive one."""
+        return self.schema.labels
+
+    @property
+    def columns(self) -> list[str]:
+        """What a table must have."""
+        return [column.name for column in self.schema.columns]
+
+    @property
+    def holds_patient_rows_(self) -> bool:
+        """Whether the schema does. The estimator speaks for itself."""
+        return any(column.personal and column.categories for column in self.schema.columns)
+
+    def predict(
+        self, source: Source, *, sheet: str | None = None, missing: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """The table of `qohort predict`: a row for each patient, with `risk` and `prediction`."""
+        table = self._with_warnings(source, sheet, missing).table()
+        return table.set_axis(source.index) if isinstance(source, pd.DataFrame) else table
+
+    def predict_proba(
+        self, source: Source, *, sheet: str | None = None, missing: Mapping[str, Any] | None = None
+    ) -> np.ndarray:
+        """The probability of each of `labels`, (rows, classes)."""
+        return self._with_warnings(source, sheet, missing).probabilities
+
+    def _with_warnings(
+        self, source: Source, sheet: str | None, missing: Mapping[str, Any] | None
+    ) -> Predictions:
+        predictions = self.assess(load_patients(source, self.schema, sheet=sheet, missing=missing))
+        for finding in predictions.findings:
+            warnings.warn(finding.message, stacklevel=3)
+        return predictions
+
+    def assess(self, patients: Patients) -> Predictions:
+        probabilities = self.probabilities(patients.features)
+        called, far = decide(probabilities, self.thresholds), self.training.far_outside(patients.features)
+        return Predictions(patients, self.labels, probabilities, called, far)
 
     def probabilities(self, features: pd.DataFrame) -> np.ndarray:
         """For a table that was read by `schema`, (rows, classes)."""
-        return self.estimator.predict_proba(self.encoding.frame(features))
+        step = _CELLS_AT_ONCE // len(self.encoding.features) + 1
+        parts = (features.iloc[start : start + step] for start in range(0, len(features), step))
+        return np.concatenate([self.estimator.predict_proba(self.encoding.frame(part)) for part in parts])
+
+    def try_out(self) -> None:
+        """Raises unless the parts fit together well enough to score a patient of whom nothing is known."""
+        probabilities = self.probabilities(pd.DataFrame(np.nan, [0], self.columns))
+        if not probabilities[0].shape == self.thresholds.shape == (len(self.labels),):
+            raise ValueError("the classes, thresholds and probabilities differ in number")
+        if not np.isfinite([probabilities[0], self.thresholds]).all():
+            raise ValueError("the probabilities or thresholds are not finite")
+
+    def __str__(self) -> str:
+        target, trained = self.schema.target, f"trained on {self.training.rows:,} rows"
+        if len(self.labels) > 2:
+            return f"{self.name}, {trained}, predicts which of {len(self.labels)} classes {target} is."
+        return (
+            f"{self.name}, {trained}, gives the risk of {target} = {self.labels[1]}, "
+            f"and predicts it from a risk of {self.thresholds[1]:.3g} up."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Predictor: {self}>"

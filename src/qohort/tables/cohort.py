@@ -51,10 +51,7 @@ def load_cohort(
     table = open_table(source, sheet, [str(target)])
     target = table.names.require(target, "--target")
     choices = _choices(table, target, drop, keep, categorical, group)
-    declared: dict[str, tuple[str, ...]] = {}
-    for name, values in (missing or {}).items():
-        name = table.names.require(name, "--missing")
-        declared[name] = (*declared.get(name, ()), *map(str, _several(values)))
+    declared = declared_missing(table, missing)
     table = table.blanked(declared)
 
     target_codes = table.codes.get(target, {})
@@ -98,6 +95,15 @@ def load_cohort(
         notes=table.notes,
         schema=schema,
     )
+
+
+def declared_missing(table: RawTable, missing: Mapping[str, Any] | None) -> dict[str, tuple[str, ...]]:
+    """The values that the user calls missing, under the table's own names for their columns."""
+    declared: dict[str, tuple[str, ...]] = {}
+    for name, values in (missing or {}).items():
+        name = table.names.require(name, "--missing")
+        declared[name] = (*declared.get(name, ()), *map(str, _several(values)))
+    return declared
 
 
 def _several(values: Any) -> list[Any]:

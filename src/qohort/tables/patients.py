@@ -1,7 +1,8 @@
 """New patients, read in the way that a model's training table was."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from qohort.tables.audit.identifiers import Identity, identity_by_name
 from qohort.tables.cells.categories import match_levels
 from qohort.tables.cells.column import Column, read_column
 from qohort.tables.cells.text import Cells, as_text, distinct, tidy
+from qohort.tables.cohort import declared_missing
 from qohort.tables.files.raw import RawTable
 from qohort.tables.files.source import Source, open_table
 from qohort.tables.finding import Finding, unlabelled_rows
@@ -32,13 +34,20 @@ class Patients:
 
 
 def load_patients(
-    source: Source, schema: Schema, *, sheet: str | None = None, with_outcome: bool = False
+    source: Source,
+    schema: Schema,
+    *,
+    sheet: str | None = None,
+    missing: Mapping[str, Any] | None = None,
+    with_outcome: bool = False,
+    group: str | None = None,
 ) -> Patients:
     """One row for each data row of the file; `with_outcome` leaves out those that have no outcome."""
     needed = [column.name for column in schema.columns] + [schema.target] * with_outcome
     table = open_table(source, sheet, needed)
     found = _locate(table, needed)
     table = table.blanked({found[name]: values for name, values in schema.missing.items() if name in found})
+    table = table.blanked(declared_missing(table, missing))
     if not with_outcome:
         identifiers = table.as_written(list(_identities(table, schema, found.values())))
         rows = np.arange(len(table)) + 1
@@ -51,7 +60,10 @@ def load_patients(
     identities = _identities(table, schema, found.values())
     identifiers = table.as_written(list(identities))
     features, findings = _features(table, schema, found)
-    group = table.names.find(schema.group) if schema.group else None
+    if group is not None:
+        group = table.names.require(group, "--group")
+    elif schema.group:
+        group = table.names.find(schema.group)
     groups, grouping = group_rows(features, outcome, table.columns, identities, group)
     findings = [*unlabelled_rows(schema.target, unlabelled), *grouping, *findings]
     rows = np.flatnonzero(labelled) + 1
@@ -111,7 +123,13 @@ def _read(table: RawTable, name: str, column: Column) -> tuple[pd.Series, list[F
     values, findings = read_column(column, table.columns[name], table.decimal)
     if findings and values.isna().all() and name in table.codes:
         values, findings = read_column(column, _stored_codes(table, name), ".")
-    if findings and values.isna().all() and table.columns[name].null_count <= len(table) - 20:
+    knows_values = column.kind != "category" or column.categories
+    if (
+        findings
+        and knows_values
+        and values.isna().all()
+        and table.columns[name].null_count <= len(table) - 20
+    ):
         expected = ", ".join(map(repr, column.categories[:8])) or f"{column.kind} values"
         raise InputError(f"No cell of column {name!r} can be used: the model was trained on {expected}.")
     return values, findings

@@ -1,8 +1,7 @@
-"""A finished study: its figures as DataFrames, its report, its models, and the folder that they are saved in."""
+"""A finished study: its figures as DataFrames, its report, its models, and their folder."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from html import escape
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,10 @@ import pandas as pd
 
 from qohort.outputs import AnyPath, new_folder, write_csv, write_json
 from qohort.predictors.predictor import Predictor, decide
+from qohort.predictors.profile import profile_of
+from qohort.predictors.storage.file import save
+from qohort.predictors.storage.writing import NotSavedError
+from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.study import study_report
 from qohort.report.verdict import verdict
@@ -26,6 +29,8 @@ class Study:
     runs: dict[str, Run]
     results: dict[str, Any]
     """What `results.json` holds."""
+    unsaved: dict[str, str] = field(default_factory=dict)
+    """The models that the last `save` left out, each with the reason."""
 
     @property
     def _finished(self) -> list[str]:
@@ -53,7 +58,7 @@ class Study:
 
     @property
     def comparisons(self) -> pd.DataFrame:
-        """Every pair of models: the difference in AUROC, and its p-value before and after Holm's adjustment."""
+        """Every pair of models: the difference in AUROC, and its p-value with and without Holm's method."""
         return pd.json_normalize(self.results.get("comparisons", []), sep="_")
 
     @property
@@ -79,8 +84,10 @@ class Study:
         schema = self.cohort.schema
         schema = replace(schema, columns=tuple(c for c in schema.columns if c.name in self.design.columns))
         finals = {name: self.runs[name].final for name in self._finished}
+        rows, figures = self.design.development, self.results["models"]
+        training = profile_of(rows.features[list(self.design.columns)], rows.labels, len(schema.labels))
         return {
-            name: Predictor(name, schema, *fit.model, fit.thresholds)
+            name: Predictor(name, schema, *fit.model, fit.thresholds, training, figures[name]["auroc"])
             for name, fit in finals.items()
             if fit.model
         }
@@ -91,7 +98,9 @@ class Study:
 
     def save(self, out: AnyPath, *, overwrite: bool = False, save_patient_rows: bool = False) -> Path:
         with new_folder(out, overwrite=overwrite) as folder:
-            write_json(self.results | {"verdict": self.verdict}, folder / "results.json")
+            self._save_models(folder / "models", save_patient_rows)
+            extras = {"verdict": self.verdict, "unsaved": self.unsaved}
+            write_json(self.results | extras, folder / "results.json")
             write_csv(self.predictions, folder / "predictions.csv")
             (folder / "report.html").write_text(self.report.html, "utf-8")
             (folder / "figures").mkdir()
@@ -99,11 +108,18 @@ class Study:
                 (folder / "figures" / f"{name}.svg").write_text(picture, "utf-8")
         return Path(out)
 
+    def _save_models(self, folder: Path, save_patient_rows: bool) -> None:
+        folder.mkdir()
+        self.unsaved.clear()
+        for name, model in self.models.items():
+            try:
+                save(model, folder / f"{name}.qohort", save_patient_rows=save_patient_rows)
+            except NotSavedError as refusal:
+                self.unsaved[name] = refusal.reason
+
     def __repr__(self) -> str:
         aurocs = self.leaderboard.filter(regex="^(kind|auroc)").round(3)
         return "\n".join([*self.verdict, "", aurocs.to_string()])
 
     def _repr_html_(self) -> str:
-        """In a frame of its own, so that the report's styles leave the notebook's alone."""
-        style = "width: 100%; height: 46rem; border: 1px solid #dfe3e8"
-        return f'<iframe title="qohort study" sandbox style="{style}" srcdoc="{escape(self.report.html)}"></iframe>'
+        return framed(self.report.html, "qohort study")

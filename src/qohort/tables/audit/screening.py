@@ -1,6 +1,6 @@
 """Deciding, column by column, what the models may use."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -9,6 +9,7 @@ from qohort.tables.audit import identifiers
 from qohort.tables.audit.identifiers import Identity
 from qohort.tables.audit.leaks import find_leak
 from qohort.tables.audit.oddities import oddities_of
+from qohort.tables.audit.rare import without_rare_categories
 from qohort.tables.cells.column import Column
 from qohort.tables.cells.numbers import read_numbers
 from qohort.tables.cells.text import key
@@ -62,7 +63,7 @@ def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> 
             _exclude(result, name, objection)
             continue
         _check_can_be_kept(column)
-        read = typed(table, column)
+        read = typed(table, replace(column, personal=identity is not None or name == choices.group))
         leak = find_leak(name, read.values, target, outcome)
         if leak and leak.certain:
             objection = objection or Objection("leak", leak.reason)
@@ -71,7 +72,7 @@ def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> 
             _exclude(result, name, objection)
             continue
 
-        result.features.append(read)
+        result.features.append(read := without_rare_categories(read))
         if objection:
             result.findings.append(
                 Finding("kept", name, f"{name!r} was kept on request: {objection.reason}.")

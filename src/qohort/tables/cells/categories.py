@@ -1,6 +1,7 @@
 """Categories, in an order that does not depend on how they were spelled or stored."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -47,7 +48,8 @@ def match_levels(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's position among known names (-1 for none), and which cells hold an unknown value."""
     exact = {name: index for index, name in enumerate(names)}
-    loose = {key(name): index for name, index in exact.items()}
+    alike = Counter(map(key, names))  # beside the genotypes AA and Aa, aa is neither
+    loose = {key(name): index for name, index in exact.items() if alike[key(name)] == 1}
     synonyms = synonyms_among(loose.keys())
     meant = {synonyms[k]: index for k, index in loose.items() if synonyms}
     loose |= {word: meant[meaning] for word, meaning in synonyms.items() if meaning in meant}

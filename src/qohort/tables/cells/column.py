@@ -26,6 +26,7 @@ class Column:
     codes: Mapping[str, str] = field(default_factory=dict)  # stored code -> category, from value labels
     unit: str = ""
     day_first: bool | None = None
+    personal: bool = False  # an identifier that was kept on request
 
 
 def infer_column(name: str, cells: Cells, decimal: str | None, categorical: bool = False) -> Column:
@@ -118,7 +119,7 @@ def _about_numbers(column: Column, numbers: Numbers) -> list[Finding]:
 
 def _about_odd_cells(column: Column, odd: int) -> Finding:
     if column.kind in ("category", "yes/no"):
-        kind, problem = "unseen category", "in a category that training did not see"
+        kind, problem = "unseen category", "in a category that was rare or absent in training"
     else:
         kind, problem = "odd cells", f"with no readable {column.kind}"
     return Finding(kind, column.name, f"{column.name!r} has {count(odd, 'cell')} {problem}, read as missing.")

@@ -80,6 +80,8 @@ def _starts_with_units(rows: list[Row]) -> bool:
     """Whether the first row gives units or descriptions: it has words where the others have numbers."""
     if len(rows) < 2 or any(is_value(cell) for cell in rows[0] if cell):
         return False
+    if all(re.fullmatch(r"[-–—=_: ]*", cell) for cell in rows[0]):  # no column has a unit, or it is a rule
+        return True
     columns = zip(*(row[:200] for row in rows), strict=True)
     over_numbers = [
         first

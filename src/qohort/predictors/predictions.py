@@ -1,0 +1,72 @@
+"""A model's predictions as the table that users get."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from qohort.tables import Finding, Patients
+from qohort.tables.files.raw import unique_names
+from qohort.tables.finding import count
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    patients: Patients
+    labels: Sequence[str]
+    probabilities: np.ndarray
+    called: np.ndarray
+    """The class predicted for each row."""
+    far: pd.DataFrame
+    """Which values are far outside the training range."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What reading the table met, and the columns with values that the model never saw the like of."""
+        far = [
+            Finding(
+                "out of range",
+                name,
+                f"{name!r} is far outside the training range in {count(rows, 'row')}. Check its unit.",
+            )
+            for name, rows in self.far.sum().items()
+            if rows
+        ]
+        return [*self.patients.findings, *far]
+
+    def table(self) -> pd.DataFrame:
+        patients = self.patients
+        own = {} if patients.outcome is None else {"outcome": self._named(patients.outcome)}
+        if len(self.labels) == 2:
+            own |= {"risk": self.probabilities[:, 1], "prediction": self._named(self.called)}
+            own["positive"] = self._named(np.ones_like(self.called))
+        else:
+            own["risk"] = self.probabilities[np.arange(len(self.called)), self.called]
+            own["prediction"] = self._named(self.called)
+            own |= {f"risk_{label}": self.probabilities[:, k] for k, label in enumerate(self.labels)}
+        own |= {"out_of_range": _marked(self.far), "imputed": _marked(patients.features.isna())}
+
+        names = unique_names([*own, *patients.identifiers])[len(own) :]
+        identifiers = dict(patients.identifiers.set_axis(names, axis=1).items())
+        return pd.DataFrame({"row": patients.rows} | identifiers | own, copy=False)
+
+    def _named(self, classes: np.ndarray) -> pd.api.extensions.ExtensionArray:
+        return pd.array(self.labels, dtype="str").take(classes)
+
+
+def _marked(marks: pd.DataFrame) -> pd.api.extensions.ExtensionArray:
+    """For each row, the names of its marked columns. Each pattern of marks is spelled out once."""
+    marks = marks.loc[:, marks.any()]
+    pattern = np.zeros(len(marks), int)
+    for name in marks:
+        pattern = pd.factorize(2 * pattern + marks[name].to_numpy())[0]
+    names, examples = marks.columns.to_numpy(), marks.to_numpy(bool)[np.unique(pattern, return_index=True)[1]]
+    return pd.array(["; ".join(names[row]) for row in examples], dtype="str").take(pattern)
+
+
+def headline_table(table: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
+    """How many rows got each prediction, and their mean risk."""
+    risks = table.groupby("prediction")["risk"]
+    rows = [[str(label), f"{len(risk):,}", f"{risk.mean():.3f}"] for label, risk in risks]
+    return ["Prediction", "Rows", "Mean risk"], rows

@@ -1,0 +1,113 @@
+"""Saving and loading."""
+
+import io
+import json
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from qohort.errors import InputError
+from qohort.outputs import AnyPath, new_file
+from qohort.predictors.predictor import Predictor
+from qohort.predictors.storage.reading import Reader
+from qohort.predictors.storage.types import ESTIMATORS
+from qohort.predictors.storage.writing import NotSavedError, Writer
+
+FORMAT, VERSION = "qohort model", 1
+MAX_BYTES = 2_000_000_000  # unpacked
+_DOCUMENT = "model.json"
+
+
+def save(model: Any, path: AnyPath, *, overwrite: bool = False, save_patient_rows: bool = False) -> Path:
+    """Writes a study's model, a fitted qohort estimator, or a Pipeline of such estimators, to one file.
+
+    A model that predicts from its training rows is saved only with `save_patient_rows`.
+    """
+    writer = Writer()
+    content = writer.write(model)
+    _require_fitted(model)
+    if writer.holds_patient_rows and not save_patient_rows:
+        raise NotSavedError(
+            "it holds patients' rows or identifiers. --save-patient-rows (in Python, save_patient_rows=True) "
+            "saves it with them"
+        )
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"qohort {version('qohort')}",
+        "holds_patient_rows": writer.holds_patient_rows,
+        "model": content,
+    }
+    with new_file(path, overwrite=overwrite) as draft, zipfile.ZipFile(draft, "w") as archive:
+        _add(archive, _DOCUMENT, json.dumps(document, allow_nan=False).encode())
+        for number, array in enumerate(writer.arrays):
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            _add(archive, _array_name(number), buffer.getvalue())
+    return Path(path).expanduser()
+
+
+def _require_fitted(model: Any) -> None:
+    try:
+        if not isinstance(model, Predictor):
+            check_is_fitted(model)
+    except (NotFittedError, TypeError) as error:
+        raise NotSavedError("it is not a fitted estimator. Call its fit method first") from error
+
+
+def _array_name(number: int) -> str:
+    return f"arrays/{number}.npy"
+
+
+def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+    """With a fixed date, so that the same model always gives the same file."""
+    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+
+def load(path: AnyPath) -> Any:
+    """What was saved: a study's model as a `Predictor`, or an estimator. No code from the file is run."""
+    place = Path(path).expanduser()
+    if not place.is_file():
+        problem = "is a folder" if place.is_dir() else "does not exist"
+        raise InputError(
+            f"{str(path)!r} {problem}. Give a model's file, such as STUDY/models/logistic.qohort."
+        )
+    try:
+        with zipfile.ZipFile(place) as archive:
+            document = _document(archive)
+            if document["version"] <= VERSION:
+                return _model(archive, document)
+    except Exception as error:  # damage can surface as nearly any error of zipfile, zlib, json or NumPy
+        raise InputError(
+            f"{place.name} is not a qohort model, or is damaged or cut off ({str(error)[:200]}). "
+            "Copy it again, or save the model again."
+        ) from error
+    raise InputError(
+        f"{place.name} is in a newer format (version {document['version']}) than this qohort reads "
+        f"(up to {VERSION}). Upgrade qohort."
+    )
+
+
+def _document(archive: zipfile.ZipFile) -> dict[str, Any]:
+    if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+        raise ValueError(f"it unpacks to more than {MAX_BYTES // 10**6:,} MB")
+    document = json.loads(archive.read(_DOCUMENT))
+    if document["format"] != FORMAT:
+        raise ValueError("it names another format")
+    return document
+
+
+def _model(archive: zipfile.ZipFile, document: dict[str, Any]) -> Any:
+    def array(number: int) -> np.ndarray:
+        return np.lib.format.read_array(io.BytesIO(archive.read(_array_name(number))), allow_pickle=False)
+
+    model = Reader(array).read(document["model"])
+    if isinstance(model, Predictor):
+        model.try_out()
+    elif type(model) not in ESTIMATORS.values():
+        raise ValueError("it holds no model")
+    return model

@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -174,5 +172,5 @@ def test_nothing_that_is_published_names_a_patient(clinic):
     clinic["id"] = [f"SECRET{n // 2}" for n in ROWS]
     clinic["remarks"] = [f"told a SECRET to {n} people" for n in ROWS]
     cohort = load_cohort(clinic, "died")
-    published = (cohort.findings, cohort.excluded, cohort.notes, json.dumps(cohort.schema.to_json()))
+    published = (cohort.findings, cohort.excluded, cohort.notes, cohort.schema)
     assert "SECRET" not in repr(published)

@@ -63,3 +63,11 @@ def test_another_cohort_with_outcomes(clinic, cohort):
     assert patients.groups.tolist() == (np.arange(1, 120) // 2).tolist()
     with pytest.raises(InputError, match="holds '2'"):
         load_patients(clinic.assign(died=clinic.died + 1), cohort.schema, with_outcome=True)
+
+
+def test_a_rare_category_is_missing_in_training_and_later_alike(clinic):
+    table = clinic.assign(gene=["aa", "aa", *["AA", "Aa"] * 59])
+    cohort = load_cohort(table, "died")
+    assert cohort.schema.columns[-1].categories == ("AA", "Aa")
+    assert ("rare category", "gene") in {(finding.kind, finding.column) for finding in cohort.findings}
+    pd.testing.assert_frame_equal(load_patients(table, cohort.schema).features, cohort.features)

@@ -33,7 +33,12 @@ class Predictions:
             for name, rows in self.far.sum().items()
             if rows
         ]
-        return [*self.patients.findings, *far]
+        skipped = [
+            Finding("skipped", None, note)
+            for note in self.patients.notes
+            if note.startswith(("Skipped", "Left out"))
+        ]
+        return [*skipped, *self.patients.findings, *far]
 
     def table(self) -> pd.DataFrame:
         patients = self.patients

@@ -34,7 +34,8 @@ class Profile:
 
 
 def profile_of(table: pd.DataFrame, labels: np.ndarray, n_classes: int) -> Profile:
-    summaries, limits = [], {}
+    summaries: list[Summary] = []
+    limits: dict[str, tuple[float, float]] = {}
     for name in table:
         known = table[name].dropna()
         if isinstance(known.dtype, pd.CategoricalDtype):
@@ -50,8 +51,10 @@ def profile_of(table: pd.DataFrame, labels: np.ndarray, n_classes: int) -> Profi
 
 
 def _limits(least: float, most: float) -> tuple[float, float]:
-    """Half the range beyond either end. Below a positive column that is on a log scale too, where another
-    unit shows: a cholesterol of 5 is near 100 to 600 only by subtraction."""
+    """Half the range beyond either end, or below a positive column its whole range on a log scale.
+
+    That is where another unit shows: a cholesterol of 5 is near 100 to 600 only by subtraction.
+    """
     reach = (most - least) / 2
-    by_ratio = least * np.sqrt(least / most) if least > 0 else -np.inf
+    by_ratio = least * (least / most) if least > 0 else -np.inf
     return float(max(least - reach, by_ratio)), float(most + reach)

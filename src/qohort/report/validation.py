@@ -52,9 +52,8 @@ def validation_verdict(results: Results) -> list[str]:
 
 def _ranking(results: Results) -> list[str]:
     model, here = results["model"], results["performance"]["auroc"]
-    sentences = [
-        f"{model['name']} has an AUROC of {with_span(here)} here, and had {with_span(model['auroc'])} in its study."
-    ]
+    before = with_span(model["auroc"])
+    sentences = [f"{model['name']} has an AUROC of {with_span(here)} here, and had {before} in its study."]
     if here["low"] is not None and here["low"] <= 0.5:
         sentences.append("That is not clearly better than guessing.")
     elif here["high"] is not None and here["high"] < (model["auroc"]["low"] or 0):
@@ -99,7 +98,8 @@ def _differences(results: Results) -> list[str]:
         )
     if far:
         sentences.append(f"Values lie far outside the training range in {count(far, 'row')}.")
-    return sentences or ["No column differs markedly from training."]
+    compared = any(line["standardised_difference"] is not None for line in lines)
+    return sentences or ["No column differs markedly from training."] * compared
 
 
 def validation_report(results: Results, scored: Scored) -> Report:

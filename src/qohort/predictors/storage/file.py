@@ -48,6 +48,7 @@ def save(model: Any, path: AnyPath, *, overwrite: bool = False, save_patient_row
         for number, array in enumerate(writer.arrays):
             np.save(buffer := io.BytesIO(), array, allow_pickle=False)
             _add(archive, _array_name(number), buffer.getvalue())
+        _model(archive, _document(archive))  # better to fail now than on the day that the file is needed
     return Path(path).expanduser()
 
 

@@ -8,27 +8,37 @@ from qohort.engine.training import Trained
 from qohort.features import scaling
 from qohort.features.encoding import Encoding, Feature
 from qohort.features.game import PhenotypeGame
+from qohort.features.gaps import GapImputer
 from qohort.features.phenotypes import PhenotypeClusters
+from qohort.features.skew import SkewCorrector
 from qohort.features.visits import VisitChanges
 from qohort.models import multi_vqc
 from qohort.models.calibration import Calibration
 from qohort.models.classical import ClassicalClassifier
 from qohort.models.hamiltonian_cuts import Cut
 from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
+from qohort.models.qcnn import QCNNClassifier
 from qohort.predictors.portable import steps
 from qohort.predictors.portable.trees import Trees
 from qohort.predictors.predictor import Predictor
 from qohort.predictors.profile import Profile, Summary
+from qohort.selection.selecting import SelectingClassifier
+from qohort.selection.selector import SwarmSelector
 from qohort.tables import Schema
 from qohort.tables.cells.column import Column
 
 ESTIMATORS: dict[str, type] = {
     "classical": ClassicalClassifier,
+    "gap-imputer": GapImputer,
     "hamiltonian-search": HamiltonianSearchClassifier,
     "multi-vqc": multi_vqc.MultiVQCClassifier,
     "phenotype-clusters": PhenotypeClusters,
     "phenotype-game": PhenotypeGame,
     "pipeline": Pipeline,
+    "qcnn": QCNNClassifier,
+    "selecting": SelectingClassifier,
+    "skew-corrector": SkewCorrector,
+    "swarm-selector": SwarmSelector,
     "visit-changes": VisitChanges,
 }
 
@@ -56,6 +66,7 @@ RECORDS: dict[str, type] = {
     "warp": scaling.Warp,
     "projection": scaling.Projection,
     "columns": scaling.Columns,
+    "pair-products": scaling.PairProducts,
     "calibration": Calibration,
     "trained": Trained,
     "multi-vqc-design": multi_vqc.Design,

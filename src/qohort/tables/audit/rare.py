@@ -14,7 +14,7 @@ def without_rare_categories(read: TypedColumn) -> TypedColumn:
     if column.kind != "category":
         return read
     sizes = read.values.value_counts(sort=False)
-    common = sizes.index[sizes >= FEWEST_IN_CATEGORY].astype(str)
+    common = sizes.index[sizes >= FEWEST_IN_CATEGORY].astype(str).rename(None)
     codes = {code: label for code, label in column.codes.items() if label in common}
     findings = list(read.findings)
     if cells := sizes[sizes < FEWEST_IN_CATEGORY].sum():

@@ -91,6 +91,6 @@ def _starts_with_units(rows: list[Row]) -> bool:
     unit_like = [
         cell
         for cell in over_numbers
-        if re.fullmatch(r"[(\[].*[)\]]", cell) or is_unit(fold(cell).rstrip("s"))
+        if re.fullmatch(r"[(\[].*[)\]]|[$€£‰]", cell) or is_unit(fold(cell).rstrip("s"))
     ]
     return bool(unit_like) or len(set(over_numbers)) > 2

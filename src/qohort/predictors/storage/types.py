@@ -15,8 +15,11 @@ from qohort.features.visits import VisitChanges
 from qohort.models import multi_vqc
 from qohort.models.calibration import Calibration
 from qohort.models.classical import ClassicalClassifier
+from qohort.models.hamiltonian import HamiltonianClassifier
 from qohort.models.hamiltonian_cuts import Cut
+from qohort.models.hamiltonian_fit import Terms
 from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
+from qohort.models.kernel import QuantumKernelClassifier
 from qohort.models.qcnn import QCNNClassifier
 from qohort.predictors.portable import steps
 from qohort.predictors.portable.trees import Trees
@@ -30,7 +33,9 @@ from qohort.tables.cells.column import Column
 ESTIMATORS: dict[str, type] = {
     "classical": ClassicalClassifier,
     "gap-imputer": GapImputer,
+    "hamiltonian": HamiltonianClassifier,
     "hamiltonian-search": HamiltonianSearchClassifier,
+    "kernel": QuantumKernelClassifier,
     "multi-vqc": multi_vqc.MultiVQCClassifier,
     "phenotype-clusters": PhenotypeClusters,
     "phenotype-game": PhenotypeGame,
@@ -71,6 +76,7 @@ RECORDS: dict[str, type] = {
     "trained": Trained,
     "multi-vqc-design": multi_vqc.Design,
     "cut": Cut,
+    "hamiltonian-terms": Terms,
     # Classical models
     "margins": steps.Margins,
     "shares": steps.Shares,

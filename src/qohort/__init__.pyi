@@ -6,7 +6,9 @@ from .features.phenotypes import PhenotypeClusters as PhenotypeClusters
 from .features.skew import SkewCorrector as SkewCorrector
 from .features.visits import VisitChanges as VisitChanges
 from .models.classical import ClassicalClassifier as ClassicalClassifier
+from .models.hamiltonian import HamiltonianClassifier as HamiltonianClassifier
 from .models.hamiltonian_search import HamiltonianSearchClassifier as HamiltonianSearchClassifier
+from .models.kernel import QuantumKernelClassifier as QuantumKernelClassifier
 from .models.multi_vqc import MultiVQCClassifier as MultiVQCClassifier
 from .models.qcnn import QCNNClassifier as QCNNClassifier
 from .predictors.predictor import Predictor as Predictor
@@ -20,6 +22,8 @@ from .workflows.biomarkers import biomarkers as biomarkers
 from .workflows.check import Check as Check
 from .workflows.check import check as check
 from .workflows.predict import predict as predict
+from .workflows.select import Selection as Selection
+from .workflows.select import select as select
 from .workflows.study import demo as demo
 from .workflows.study import study as study
 from .workflows.study_result import Study as Study

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from qohort.cli import biomarkers, check, demo, predict, study, validate
+from qohort.cli import biomarkers, check, demo, predict, select, study, validate
 from qohort.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (
     study.study,
     predict.predict,
     validate.validate,
+    select.select,
     biomarkers.biomarkers,
 ):
     app.command()(command)

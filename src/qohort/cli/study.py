@@ -27,9 +27,7 @@ def study(
     subgroup: Annotated[
         list[str] | None, typer.Option(metavar="COL", help="Give figures for each value. Repeatable.")
     ] = None,
-    baseline: Annotated[
-        str | None, typer.Option(metavar="COL", help="An existing score to compare with.")
-    ] = None,
+    baseline: Annotated[str | None, typer.Option(metavar="COL", help="An existing score to compare with.")] = None,
     holdout: Annotated[
         str | None, typer.Option(metavar="COL=VALUE", help="Set a site or year aside as a final test.")
     ] = None,

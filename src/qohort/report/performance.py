@@ -1,6 +1,7 @@
 """Pictures of how well models predict."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,8 @@ from qohort.studies.statistics.metrics import Scored
 
 Predictions = Mapping[str, Sequence[Scored]]
 Looks = Mapping[str, Look]
-_REFERENCE = {"color": "#b6bec8", "linewidth": 1, "zorder": 1}
+_REFERENCE: dict[str, Any] = {"color": "#b6bec8", "linewidth": 1, "zorder": 1}
+_ZERO: dict[str, Any] = _REFERENCE | {"color": MUTED}
 
 
 def leaderboard(aurocs: Mapping[str, Mapping], looks: Looks) -> Figure:
@@ -24,7 +26,7 @@ def leaderboard(aurocs: Mapping[str, Mapping], looks: Looks) -> Figure:
         axes.plot([auroc["low"], auroc["high"]], [place, place], color=colour, linewidth=2)
         axes.plot(auroc["estimate"], place, marker, color=colour, clip_on=False)
     if axes.get_xlim()[0] < 0.55:
-        axes.axvline(0.5, **_REFERENCE | {"color": MUTED})
+        axes.axvline(0.5, **_ZERO)
     axes.set(ylim=(len(aurocs) - 0.4, -0.6), xlim=(None, min(axes.get_xlim()[1], 1)))
     axes.set_yticks(range(len(aurocs)), map(literal, aurocs))
     axes.grid(False, axis="y")
@@ -35,7 +37,7 @@ def _overlay(x: np.ndarray, lines: Mapping[str, np.ndarray], looks: Looks, xlabe
     """The first line, the best model's, is bold and on top."""
     axes = styled(new_figure(4.6, 4.5).add_subplot(), xlabel, ylabel)
     for place, (name, y) in enumerate(lines.items()):
-        style = {
+        style: dict[str, Any] = {
             "color": looks[name].colour,
             "linestyle": looks[name].line,
             "linewidth": 1.1 if place else 2.2,
@@ -77,8 +79,8 @@ def decision_curves(predictions: Predictions, looks: Looks) -> Figure:
     lines = {name: curves.net_benefit(parts, thresholds) for name, parts in predictions.items()}
     axes = _overlay(thresholds, lines, looks, "Risk at which one would treat", "Net benefit")
     everyone = prevalence - (1 - prevalence) * thresholds / (1 - thresholds)
-    axes.plot(thresholds, everyone, label="treat everyone", **_REFERENCE | {"linewidth": 2.5})
-    axes.axhline(0, label="treat no one", **_REFERENCE | {"color": MUTED})
+    axes.plot(thresholds, everyone, label="treat everyone", color=_REFERENCE["color"], linewidth=2.5, zorder=1)
+    axes.axhline(0, label="treat no one", **_ZERO)
     axes.set(xlim=(0, thresholds[-1]), ylim=(-0.15 * prevalence, 1.05 * prevalence))
     return _with_legend(axes)
 
@@ -100,9 +102,7 @@ def calibration(parts: Sequence[Scored], look: Look) -> Figure:
     edges = np.linspace(0, top, 16)
     for rows, sign, colour in ((event, 1, look.colour), (~event, -1, FAINT)):
         shares = np.histogram(np.minimum(risk[rows], top), edges)[0] / rows.sum()
-        below.stairs(
-            sign * shares / shares.max(), edges, fill=True, facecolor=colour, edgecolor=INK, linewidth=0.3
-        )
+        below.stairs(sign * shares / shares.max(), edges, fill=True, facecolor=colour, edgecolor=INK, linewidth=0.3)
     below.set(xlim=(0, top), ylim=(-1.05, 1.05), xticks=ticks)
     below.set_yticks([0.5, -0.5], ["event", "none"])
     below.grid(False)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from qohort.circuits import Circuit
 from qohort.report import explanation, performance
 from qohort.report.page import Report
@@ -11,27 +13,26 @@ from qohort.report.verdict import Results, finished, folds_sentence, outcome_sen
 from qohort.studies.running import Run
 
 MOST_GATES_DRAWN = 260
+MOST_RISK_CURVES = 8
 
 
 def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
     """`runs` are those of the models that finished, best first."""
     report, look = Report(), looks([*results["models"], "baseline"])
     quantum = {name: _final_model(runs[name]) for name in finished(results, "quantum")}
-    explained = list(
-        dict.fromkeys(finished(results, "quantum")[:1] + finished(results, "classical", "own")[:1])
-    )
+    explained = list(dict.fromkeys(finished(results, "quantum")[:1] + finished(results, "classical", "own")[:1]))
     if runs:
         _add_performance(report, results, runs, look)
     for name in explained:
         losses = results["models"][name]["importance"]
-        report.add(
-            f"importance-{name}", explanation.bars(losses, look[name].colour, "AUROC lost when shuffled")
-        )
+        report.add(f"importance-{name}", explanation.bars(losses, look[name].colour, "AUROC lost when shuffled"))
     for name in runs:
         if selection := results["models"][name].get("selection"):
             chosen = explanation.bars(selection["share_of_folds"], look[name].colour, "Share of folds", 1.0)
             report.add(f"selection-{name}", chosen)
     circuits = {name: _add_quantum(report, name, model, look[name]) for name, model in quantum.items()}
+    flagship = next((name for name, model in quantum.items() if hasattr(model, "risk_curve")), None)
+    curves = flagship and _add_risk_curves(report, runs[flagship], results["data"]["labels"], look[flagship])
     return report.render(
         "study.html",
         **results,
@@ -43,6 +44,7 @@ def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
         looks=look,
         explained=explained,
         circuits=circuits,
+        risk_curves=curves,
     )
 
 
@@ -52,9 +54,7 @@ def _final_model(run: Run) -> Any:
     return getattr(estimator, "estimator_", estimator)
 
 
-def _add_performance(
-    report: Report, results: Results, runs: Mapping[str, Run], look: Mapping[str, Look]
-) -> None:
+def _add_performance(report: Report, results: Results, runs: Mapping[str, Run], look: Mapping[str, Look]) -> None:
     repeats = {name: run.repeats for name, run in runs.items()}
     report.add("leaderboard", performance.leaderboard({n: results["models"][n]["auroc"] for n in runs}, look))
     report.add("roc", performance.roc({name: run.by_fold for name, run in runs.items()}, look))
@@ -62,6 +62,25 @@ def _add_performance(
     report.add("decision-curves", performance.decision_curves(repeats, look))
     for name, parts in repeats.items():
         report.add(f"calibration-{name}", performance.calibration(parts, look[name]))
+
+
+def _add_risk_curves(report: Report, run: Run, labels: list[str], look: Look) -> dict[str, Any]:
+    """Of the features that move the score most. Of several classes, the rarest one's."""
+    assert run.final.model
+    (encoding, model), rows = run.final.model, run.design.development
+    label = 1 if len(labels) == 2 else int(np.bincount(rows.labels).argmin())
+    sample = encoding.frame(rows.features.iloc[:: 1 + len(rows) // 2000])
+    spreads = model.contributions(sample, label).iloc[:, 1 : 1 + sample.shape[1]].std()
+    curves = {name: model.risk_curve(name, label) for name in spreads.nlargest(MOST_RISK_CURVES).index}
+    top = min(1.0, 1.1 * max(curve.risk.max() for curve in curves.values()))
+    for number, (name, curve) in enumerate(curves.items(), 1):
+        report.add(f"risk-curve-{number}", explanation.risk_curve(curve, name, look.colour, top))
+    return {
+        "model": run.name,
+        "label": labels[label],
+        "count": len(curves),
+        "pairs": model.interactions(label),
+    }
 
 
 def _add_quantum(report: Report, name: str, model: Any, look: Look) -> dict[str, Any]:

@@ -75,9 +75,7 @@ def _best(results: Results) -> str:
     if best["is_winner"]:
         how_surely = "It was clearly better than every other model."
     elif best["beats"]:
-        how_surely = (
-            f"It was clearly better than {listing(best['beats'])}, but cannot be told apart from the rest."
-        )
+        how_surely = f"It was clearly better than {listing(best['beats'])}, but cannot be told apart from the rest."
     else:
         how_surely = "It cannot be told apart from any other model, so the order may be luck."
     return f"{name} scored highest, with {figure}. {how_surely}{fair}"
@@ -115,7 +113,7 @@ def _entanglement(results: Results) -> str | None:
         extent = " to ".join(dict.fromkeys(number(change, sign="+") for change in (changes[0], changes[-1])))
         return f"Entanglement made no clear difference: against the same models without it, AUROC changed by {extent}."
     effects = (
-        f"{'helped' if is_gain(test) else 'harmed'} {test['first']} ({number(test['difference']['estimate'], sign='+')})"
+        f"{'helped' if is_gain(test) else 'harmed'} {test['first']} by {number(abs(test['difference']['estimate']))}"
         for test in clear
     )
     elsewhere = ", and made no clear difference to the others" * (len(clear) < len(tests))
@@ -140,9 +138,7 @@ def _holdout(results: Results) -> str | None:
         return None
     name = results["best"]["name"]
     auroc = with_span(results["models"][name]["holdout"]["auroc"])
-    return (
-        f"On the final test, the {count(held['rows'], 'row')} where {held['rule']}, {name} had AUROC {auroc}."
-    )
+    return f"On the final test, the {count(held['rows'], 'row')} where {held['rule']}, {name} had AUROC {auroc}."
 
 
 def _permutation(results: Results) -> str | None:

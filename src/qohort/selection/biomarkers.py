@@ -84,9 +84,7 @@ class BiomarkerSearch:
 
         parts = []
         for start in range(0, len(X), _ROWS_AT_ONCE):
-            values = string_expectations(
-                circuit, trials.strings, inputs=angles[start : start + _ROWS_AT_ONCE]
-            )
+            values = string_expectations(circuit, trials.strings, inputs=angles[start : start + _ROWS_AT_ONCE])
             best, energy, n_trials = self._nearest(trials, low, widths, values.T, rng)
             parts.append((best, energy, n_trials, np.take_along_axis(values, trials.picks[best], axis=1)))
             if progress:

@@ -9,8 +9,13 @@ from sklearn.base import clone
 
 from qohort.errors import InputError, suggestion
 from qohort.models.classical import ClassicalClassifier
+from qohort.models.hamiltonian import HamiltonianClassifier
 from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
+from qohort.models.kernel import QuantumKernelClassifier
 from qohort.models.multi_vqc import MultiVQCClassifier
+from qohort.models.qcnn import QCNNClassifier
+from qohort.selection.selecting import SelectingClassifier
+from qohort.selection.selector import SwarmSelector, quick_qcnn
 
 Kind = Literal["quantum", "classical", "own", "twin", "baseline"]
 Models = str | Iterable[Any] | Mapping[str, Any] | None
@@ -39,8 +44,13 @@ def _classical(name: str, title: str) -> Entry:
     return Entry(name, title, "classical", ClassicalClassifier(name))
 
 
+# About a second a fold. Six features, not the paper's four, which leave out too much of most tables.
+_SEARCH = SwarmSelector(quick_qcnn(), "cuckoo", 6, max_features=12, max_subsets=100, max_rows=600, n_jobs=1)
 _ENTRIES = (
     Entry("multi-vqc", "Multi-VQC", "quantum", MultiVQCClassifier()),
+    Entry("qcnn", "QCNN after cuckoo search", "quantum", SelectingClassifier(_SEARCH, QCNNClassifier())),
+    Entry("hamiltonian", "learned Hamiltonian", "quantum", HamiltonianClassifier()),
+    Entry("kernel", "quantum kernel", "quantum", QuantumKernelClassifier()),
     Entry("hamiltonian-search", "Hamiltonian search", "quantum", HamiltonianSearchClassifier()),
     _classical("logistic", "logistic regression"),
     _classical("spline", "logistic regression on splines"),
@@ -71,9 +81,7 @@ def _entry(model: Any) -> Entry:
     if isinstance(estimator, str):
         if (known := estimator.strip().lower().replace("_", "-")) not in CATALOGUE:
             raise InputError(f"There is no model {estimator!r}. {suggestion(known, CATALOGUE)}")
-        return (
-            replace(CATALOGUE[known], name=_checked(name)) if isinstance(model, tuple) else CATALOGUE[known]
-        )
+        return replace(CATALOGUE[known], name=_checked(name)) if isinstance(model, tuple) else CATALOGUE[known]
     scores = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
     if isinstance(estimator, type) or not (hasattr(estimator, "get_params") and scores):
         raise InputError(f"{name} must be a scikit-learn classifier with predict_proba or decision_function.")

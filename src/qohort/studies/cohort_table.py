@@ -22,9 +22,7 @@ def describe_cohort(rows: Rows, columns: tuple[str, ...]) -> list[dict]:
         line = {"column": column, "missing": len(table) - known[0][column]}
         if column in numbers and not is_yes_no[column]:
             cells = [
-                dict(zip(("q1", "median", "q3"), q[column], strict=True))
-                if n[column] >= FEWEST_TO_DESCRIBE
-                else {}
+                dict(zip(("q1", "median", "q3"), q[column], strict=True)) if n[column] >= FEWEST_TO_DESCRIBE else {}
                 for q, n in zip(quartiles, known, strict=True)
             ]
             lines.append(line | {"category": None, "cells": cells})

@@ -44,9 +44,7 @@ def best_model(aurocs: Aurocs, labels: np.ndarray) -> dict:
     name = ranked(aurocs)[0]
     picked = auroc_interval(picked_best(np.array(list(aurocs.values()))), labels)
     own = auroc_interval(aurocs[name], labels)
-    fair = Interval(
-        min(picked.estimate, own.estimate), min(picked.low, own.low), max(picked.high, own.estimate)
-    )
+    fair = Interval(min(picked.estimate, own.estimate), min(picked.low, own.low), max(picked.high, own.estimate))
     beats = [test["second"] for test in all_pairs(aurocs) if test["first"] == name and is_gain(test)]
     return {
         "name": name,

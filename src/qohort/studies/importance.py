@@ -40,7 +40,5 @@ def column_importance(
 def _worth_trying(origins: np.ndarray, encoding: Encoding, training: Rows) -> list[str]:
     """Of a wide table, those most associated with the outcome in the training rows."""
     if len(set(origins)) > MOST_COLUMNS:
-        origins = origins[
-            np.argsort(-association(encoding(training.features), training.labels), kind="stable")
-        ]
+        origins = origins[np.argsort(-association(encoding(training.features), training.labels), kind="stable")]
     return list(dict.fromkeys(origins.tolist()))[:MOST_COLUMNS]

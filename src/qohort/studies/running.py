@@ -84,9 +84,7 @@ class Run:
     @property
     def selection(self) -> dict[str, float]:
         """The share of folds in which each column was chosen."""
-        folds = [
-            fit for task, fit in sorted(self.fits.items()) if task.fold != FINAL and not task.permutation
-        ]
+        folds = [fit for task, fit in sorted(self.fits.items()) if task.fold != FINAL and not task.permutation]
         counts = Counter(column for fit in folds for column in fit.selected)
         return {column: count / len(folds) for column, count in counts.most_common()}
 

@@ -35,9 +35,7 @@ def outer_folds(
     )
 
 
-def _draw(
-    labels: np.ndarray, groups: np.ndarray | None, count: int, rng: np.random.Generator
-) -> np.ndarray | None:
+def _draw(labels: np.ndarray, groups: np.ndarray | None, count: int, rng: np.random.Generator) -> np.ndarray | None:
     """None if a few tries give no split with every class in every fold."""
     for _ in range(5):
         tests = [test for _, test in stratified_folds(labels, groups, count, rng)]

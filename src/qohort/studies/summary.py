@@ -87,9 +87,7 @@ def _counts(labels: np.ndarray, names: tuple[str, ...]) -> dict[str, Any]:
 
 def _data(cohort: Cohort, design: Design) -> dict[str, Any]:
     rows, test = design.development, design.final_test
-    set_aside = dict.fromkeys(
-        set(cohort.features) - set(design.columns), "the existing score to compare with"
-    )
+    set_aside = dict.fromkeys(set(cohort.features) - set(design.columns), "the existing score to compare with")
     return {
         "target": cohort.target,
         "labels": cohort.labels,
@@ -102,9 +100,7 @@ def _data(cohort: Cohort, design: Design) -> dict[str, Any]:
         "rows_related_to_holdout": len(cohort.outcome) - len(rows) - len(test or ()),
         "holdout": test and {"rule": design.method.holdout, **_counts(test.labels, cohort.labels)},
         "groups": None if rows.groups is None else len(np.unique(rows.groups)),
-        "follow_up": [
-            c for c in (*cohort.excluded, *cohort.features) if named_as_follow_up(c, cohort.target)
-        ],
+        "follow_up": [c for c in (*cohort.excluded, *cohort.features) if named_as_follow_up(c, cohort.target)],
         "findings": cohort.findings,
         "sha256": table_hash(cohort),
     }
@@ -148,9 +144,7 @@ def _subgroups(run: Run, of_row: pd.Categorical) -> dict[str, dict]:
         sizes = np.bincount(rows.labels[inside], minlength=rows.labels.max() + 1)
         found[level] = {"rows": sizes.sum(), "events": sizes[1] if len(sizes) == 2 else sizes.min()}
         if sizes.min() >= FEWEST_IN_SUBGROUP:
-            found[level] |= pooled_figures(
-                [scored[inside] for scored in run.repeats], run.design.folds[:, inside]
-            )
+            found[level] |= pooled_figures([scored[inside] for scored in run.repeats], run.design.folds[:, inside])
     return found
 
 
@@ -174,9 +168,7 @@ def _sample_size(design: Design, repeats: list[Scored]) -> dict[str, Any]:
         loss = -np.log(np.clip(given, 1e-6, 1 - 1e-6)).mean()
         needs.append(riley(parameters, event.mean(), cox_snell(loss, event.mean())))
     most = max(needs, key=lambda need: need.needed)
-    patients = len(
-        design.development if design.development.groups is None else set(design.development.groups)
-    )
+    patients = len(design.development if design.development.groups is None else set(design.development.groups))
     return asdict(most) | {"available": patients, "enough": patients >= most.needed}
 
 
@@ -189,7 +181,6 @@ def _permutation_test(runs: list[Run]) -> dict[str, Any]:
         "permutations": count,
         "best": permutation_p(observed.max(), shuffled.max(axis=0)),
         "models": {
-            run.name: permutation_p(real, null)
-            for run, real, null in zip(runs, observed, shuffled, strict=True)
+            run.name: permutation_p(real, null) for run, real, null in zip(runs, observed, shuffled, strict=True)
         },
     }

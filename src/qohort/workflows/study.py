@@ -86,9 +86,7 @@ def study(
     subgroups = strata.subgroups(source, sheet, _listed(subgroup), cohort.rows)
 
     rule = ThresholdRule.parse(threshold)
-    method = Method(
-        folds, repeats, seed, rule, permutations, twins, score, holdout and "{} = {}".format(*holdout)
-    )
+    method = Method(folds, repeats, seed, rule, permutations, twins, score, holdout and "{} = {}".format(*holdout))
     design = design_study(cohort, columns, entries, method, held)
     runs = run_study(design, workers, progress)
     result = Study(cohort, design, runs, summarise(cohort, design, runs, subgroups))

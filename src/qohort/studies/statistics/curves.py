@@ -39,9 +39,7 @@ def net_benefit(parts: Sequence[Scored], thresholds: np.ndarray) -> np.ndarray:
     """Of treating those at or above each threshold (Vickers and Elkin, 2006)."""
 
     def curve(event: np.ndarray, risk: np.ndarray) -> np.ndarray:
-        hits, false_alarms = (
-            len(r) - np.sort(r).searchsorted(thresholds) for r in (risk[event], risk[~event])
-        )
+        hits, false_alarms = (len(r) - np.sort(r).searchsorted(thresholds) for r in (risk[event], risk[~event]))
         return (hits - false_alarms * thresholds / (1 - thresholds)) / len(event)
 
     return _mean(parts, curve)

@@ -21,9 +21,7 @@ _RANGES = {
 def fold_aurocs(repeats: Sequence[Scored], folds: np.ndarray) -> np.ndarray:
     """(repeats, folds), where `folds` is the fold of each row in each repeat."""
     numbers = range(folds.max() + 1)
-    return np.array(
-        [[auroc(s[of_row == f]) for f in numbers] for s, of_row in zip(repeats, folds, strict=True)]
-    )
+    return np.array([[auroc(s[of_row == f]) for f in numbers] for s, of_row in zip(repeats, folds, strict=True)])
 
 
 def auroc_interval(by_fold: np.ndarray, labels: np.ndarray) -> Interval:
@@ -34,9 +32,7 @@ def auroc_interval(by_fold: np.ndarray, labels: np.ndarray) -> Interval:
     return interval.within(0, 1)
 
 
-def pooled_figures(
-    repeats: Sequence[Scored], folds: np.ndarray, overlapping: bool = True
-) -> dict[str, Interval]:
+def pooled_figures(repeats: Sequence[Scored], folds: np.ndarray, overlapping: bool = True) -> dict[str, Interval]:
     """Figures over all the rows of a repeat, since one fold has too few events for a slope or a precision.
 
     Leaving out one fold at a time (the jackknife) shows how much they vary from fold to fold.

@@ -11,8 +11,7 @@ def permuted(labels: np.ndarray, groups: np.ndarray | None, rng: np.random.Gener
         return rng.permutation(labels[first])[members]
     # Outcomes differ within groups: groups of one size swap theirs, each in a new order.
     giving, taking = (
-        np.lexsort((rng.random(len(labels)), rng.permutation(len(sizes))[members], sizes[members]))
-        for _ in range(2)
+        np.lexsort((rng.random(len(labels)), rng.permutation(len(sizes))[members], sizes[members])) for _ in range(2)
     )
     shuffled = np.empty_like(labels)
     shuffled[taking] = labels[giving]

@@ -1,0 +1,71 @@
+from typing import Annotated
+
+import typer
+
+from qohort.cli import options as o
+
+
+def select(
+    file: o.File,
+    target: o.Target,
+    method: Annotated[str, typer.Option(metavar="NAME", help="cuckoo, abc, pso, aco or exhaustive.")] = "cuckoo",
+    size: Annotated[int, typer.Option(min=0, metavar="N", help="Features to choose; 0 is any number.")] = 4,
+    resamples: Annotated[int, typer.Option(min=0, metavar="N", help="Repeats on four fifths of the rows.")] = 10,
+    positive: o.Positive = None,
+    drop: o.Drop = None,
+    keep: o.Keep = None,
+    group: o.Group = None,
+    categorical: o.Categorical = None,
+    missing: o.Missing = None,
+    sheet: o.Sheet = None,
+    seed: o.Seed = 0,
+    jobs: o.Jobs = None,
+    cluster: o.Cluster = None,
+    out: o.OutFolder = None,
+    overwrite: o.Overwrite = False,
+) -> None:
+    """Search for the few features that predict best."""
+    import qohort
+    from qohort.cli.terminal import progress_bar, say, show_table
+    from qohort.outputs import unused
+    from qohort.report.words import listing, number
+
+    folder = out or unused("qohort-selection")
+    with progress_bar("Searching") as progress:
+        result = qohort.select(
+            file,
+            target,
+            method=method,
+            size=size,
+            resamples=resamples,
+            positive=positive,
+            drop=drop,
+            keep=keep,
+            group=group,
+            categorical=categorical,
+            missing=o.missing_values(missing),
+            sheet=sheet,
+            seed=seed,
+            jobs=jobs,
+            cluster=cluster,
+            out=folder,
+            overwrite=overwrite,
+            progress=progress,
+        )
+    cohort = result.cohort
+    event = f"The event is {cohort.target} = {cohort.labels[1]}."
+    say(
+        "",
+        event if len(cohort.labels) == 2 else f"The classes of {cohort.target} are {listing(cohort.labels)}.",
+    )
+    say(*(f"Left out {name!r}: {reason}." for name, reason in list(cohort.excluded.items())[:8]))
+    say("", f"Chosen: {', '.join(result.chosen)}")
+    ranking = enumerate(result.subsets[:6], 1)
+    show_table(["Rank", "Best subsets", "Fitness"], ([n, ", ".join(names), number(f)] for n, (names, f) in ranking))
+    if result.frequency:
+        shares = ([name, f"{share:.0%}"] for name, share in list(result.frequency.items())[:15])
+        show_table(["Feature", f"Chosen in {len(result.resampled)} resamples"], shares)
+    say(
+        "Fitness is minus the cross-validated log loss. The best of many flatters; qohort study does not.",
+        f"Convergence plot: {folder / 'convergence.png'}",
+    )

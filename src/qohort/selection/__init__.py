@@ -1,0 +1,1 @@
+"""Searches: for the features that predict best, and for the Hamiltonian that describes each patient."""

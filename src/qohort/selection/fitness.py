@@ -1,0 +1,65 @@
+"""How good a subset of columns is. Every search method asks this one evaluator."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import get_scorer
+
+from qohort.models.any_estimator import fit_estimator
+from qohort.models.folds import Fold
+from qohort.threads import in_threads
+
+Subset = tuple[int, ...]
+Scorer = Callable[[Any, np.ndarray, np.ndarray], float]
+
+
+def _minus_log_loss(estimator: Any, X: np.ndarray, labels: np.ndarray) -> float:
+    """scikit-learn's own scorer spends as long on checks as a small circuit does on training."""
+    return float(np.log(np.maximum(estimator.predict_proba(X)[np.arange(len(X)), labels], 1e-15)).mean())
+
+
+def scorer_for(scoring: str | Scorer) -> Scorer:
+    return _minus_log_loss if scoring == "neg_log_loss" else get_scorer(scoring)
+
+
+@dataclass
+class Fitness:
+    """The mean held-out score, less `size_penalty` times the share of the columns used. Higher is better."""
+
+    estimator: Any
+    X: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray | None
+    folds: list[Fold]
+    scorer: Scorer
+    size_penalty: float
+    seed: int
+    """The same for every subset, so that subsets are compared on equal luck."""
+    budget: int | None = None
+    """How many subsets may be trained."""
+    n_jobs: int | None = None
+    known: dict[Subset, float] = field(default_factory=dict)
+
+    @property
+    def is_spent(self) -> bool:
+        return self.budget is not None and len(self.known) >= self.budget
+
+    def __call__(self, subsets: Sequence[Subset]) -> np.ndarray:
+        """No subset is trained twice. One that the budget no longer covers counts as the worst so far."""
+        unknown = (subset for subset in dict.fromkeys(subsets) if subset not in self.known)
+        new = list(islice(unknown, self.budget and self.budget - len(self.known)))
+        scores = in_threads(self._score, [(subset, fold) for subset in new for fold in self.folds], self.n_jobs)
+        for subset, of_folds in zip(new, np.reshape(scores, (len(new), len(self.folds))), strict=True):
+            self.known[subset] = float(of_folds.mean() - self.size_penalty * len(subset) / self.X.shape[1])
+        worst = min(self.known.values()) if self.is_spent else -np.inf
+        return np.array([self.known.get(subset, worst) for subset in subsets])
+
+    def _score(self, task: tuple[Subset, Fold]) -> float:
+        subset, (training, held) = task
+        groups = None if self.groups is None else self.groups[training]
+        X = self.X[:, subset]
+        model = fit_estimator(self.estimator, X[training], self.labels[training], groups, self.seed)
+        return self.scorer(model, X[held], self.labels[held])

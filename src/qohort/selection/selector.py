@@ -1,0 +1,182 @@
+"""Feature selection by a swarm search (Kottapalle et al., doi:10.32604/cmc.2025.065287)."""
+
+from itertools import combinations, islice
+from math import comb
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, MetaEstimatorMixin
+from sklearn.feature_selection import SelectorMixin
+from sklearn.metrics import get_scorer_names
+from sklearn.utils import Tags
+from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
+from sklearn.utils.validation import check_is_fitted
+
+from qohort.errors import InputError
+from qohort.features.association import association
+from qohort.models.base import COUNT, RandomState, checked_training_rows, generator
+from qohort.models.folds import stratified_folds
+from qohort.models.qcnn import QCNNClassifier
+from qohort.models.tuning import at_most
+from qohort.selection.fitness import Fitness, Scorer, Subset, scorer_for
+from qohort.selection.swarms import METHODS
+
+MOST_SUBSETS = 100_000
+KEPT_SUBSETS = 20
+
+
+def quick_qcnn() -> QCNNClassifier:
+    """One short run, which is enough to compare subsets."""
+    return QCNNClassifier(early_stopping=False, max_epochs=20, learning_rate=0.06)
+
+
+class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
+    """Searches for the features on which an estimator scores best, cross-validated within the given rows.
+
+    Parameters
+    ----------
+    estimator : any classifier. None is a briefly trained `QCNNClassifier`.
+    method : "cuckoo", "abc" (bee colony), "pso" (particle swarm), "aco" (ant colony) or "exhaustive".
+    n_features_to_select : the features with the highest positions are taken. None takes any number: those
+        whose position is above 0.5.
+    size_penalty : λ. Fitness is the score less λ times the share of the searched features that is used.
+    scoring : a scikit-learn scorer or its name. The paper's is "accuracy".
+    cv : folds.
+    population, n_iterations, n_runs : of the swarm. Runs start afresh, and share what has been scored.
+    max_subsets : stop after training so many different subsets.
+    max_features : a wider table is first screened to the features most associated with the outcome.
+    max_rows : a longer table is searched on a stratified sample.
+    n_jobs : threads. The result does not depend on it.
+
+    Attributes
+    ----------
+    support_ : the mask of the chosen features.
+    best_fitness_ : their fitness. It was picked for being high, so it is no estimate of performance.
+    best_subsets_ : (feature numbers, fitness) of the best few, best first.
+    convergence_ : the best fitness so far, (runs, 1 + iterations).
+    n_subsets_, n_fits_ : how many different subsets were scored, and how many fits that took.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list]] = {
+        "estimator": [HasMethods(["fit"]), None],
+        "method": [StrOptions({*METHODS, "exhaustive"})],
+        "n_features_to_select": [COUNT, None],
+        "size_penalty": [Interval(Real, 0, None, closed="left")],
+        "scoring": [StrOptions(set(get_scorer_names())), callable],
+        "cv": [Interval(Integral, 2, None, closed="left")],
+        "population": [Interval(Integral, 2, None, closed="left")],
+        "n_iterations": [COUNT],
+        "n_runs": [COUNT],
+        "max_subsets": [COUNT, None],
+        "max_features": [COUNT, None],
+        "max_rows": [COUNT, None],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        method: str = "cuckoo",
+        n_features_to_select: int | None = 4,
+        *,
+        size_penalty: float = 0.05,
+        scoring: str | Scorer = "neg_log_loss",
+        cv: int = 3,
+        population: int = 10,
+        n_iterations: int = 100,
+        n_runs: int = 1,
+        max_subsets: int | None = None,
+        max_features: int | None = 40,
+        max_rows: int | None = 2000,
+        n_jobs: int | None = -1,
+        random_state: RandomState = None,
+    ) -> None:
+        self.estimator = estimator
+        self.method = method
+        self.n_features_to_select = n_features_to_select
+        self.size_penalty = size_penalty
+        self.scoring = scoring
+        self.cv = cv
+        self.population = population
+        self.n_iterations = n_iterations
+        self.n_runs = n_runs
+        self.max_subsets = max_subsets
+        self.max_features = max_features
+        self.max_rows = max_rows
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Rows with the same entry in `groups` are never split apart."""
+        table, _, labels = checked_training_rows(self, X, y, groups)
+        rng = generator(self.random_state)
+        columns = np.arange(table.shape[1])
+        if len(columns) > (width := max(self.max_features or len(columns), self.n_features_to_select or 1)):
+            columns = np.sort(np.argsort(-association(table, labels), kind="stable")[:width])
+        rows = at_most(self.max_rows or len(labels), np.arange(len(labels)), labels, rng)
+        members = None if groups is None else np.asarray(groups)[rows]
+        fitness = self._fitness(table[np.ix_(rows, columns)], labels[rows], members, rng)
+
+        size = self.n_features_to_select and min(self.n_features_to_select, len(columns))
+        if self.method == "exhaustive":
+            self.convergence_ = np.maximum.accumulate(fitness(_every_subset(len(columns), size)))[None]
+        else:
+            self.convergence_ = np.array([self._run(fitness, size, rng) for _ in range(self.n_runs)])
+        ranking = sorted(fitness.known.items(), key=lambda item: (-item[1], len(item[0])))[:KEPT_SUBSETS]
+        self.best_subsets_ = [(tuple(columns[list(subset)].tolist()), value) for subset, value in ranking]
+        self.best_fitness_ = ranking[0][1]
+        self.support_ = np.isin(np.arange(table.shape[1]), self.best_subsets_[0][0])
+        self.n_subsets_, self.n_fits_ = len(fitness.known), len(fitness.known) * len(fitness.folds)
+        return self
+
+    def _fitness(self, X: np.ndarray, labels: np.ndarray, groups: Any, rng: np.random.Generator) -> Fitness:
+        folds = stratified_folds(labels, groups, self.cv, rng)
+        folds = [fold for fold in folds if len(np.unique(labels[fold[0]])) == labels.max() + 1]
+        if not folds:
+            raise InputError("Too few rows or groups to cross-validate: no fold can train on every class.")
+        estimator = quick_qcnn() if self.estimator is None else self.estimator
+        penalty = self.size_penalty if self.n_features_to_select is None else 0.0
+        scorer, seed = scorer_for(self.scoring), int(rng.integers(2**31))
+        return Fitness(estimator, X, labels, groups, folds, scorer, penalty, seed, self.max_subsets, self.n_jobs)
+
+    def _run(self, fitness: Fitness, size: int | None, rng: np.random.Generator) -> np.ndarray:
+        """The best fitness after the first positions and after each iteration."""
+        best = -np.inf
+
+        def cost(positions: np.ndarray) -> np.ndarray:
+            nonlocal best
+            values = fitness([subset_at(position, size) for position in positions])
+            best = max(best, values.max())
+            return -values
+
+        positions = rng.random((self.population, fitness.X.shape[1]))
+        steps = METHODS[self.method](cost, positions, cost(positions), rng)
+        return np.array([best, *(best for _ in islice(steps, self.n_iterations))])
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+def subset_at(position: np.ndarray, size: int | None) -> Subset:
+    """The `size` highest coordinates, or with no size those above 0.5 and at least one."""
+    count = size or max(int((position > 0.5).sum()), 1)
+    return tuple(sorted(np.argsort(-position, kind="stable")[:count].tolist()))
+
+
+def _every_subset(n_columns: int, size: int | None) -> list[Subset]:
+    sizes = [size] if size else range(1, n_columns + 1)
+    if (count := sum(comb(n_columns, k) for k in sizes)) > MOST_SUBSETS:
+        raise InputError(
+            f"An exhaustive search would train {count:,} subsets, and the limit is {MOST_SUBSETS:,}. "
+            "Use a swarm method, or fewer columns."
+        )
+    return [subset for k in sizes for subset in combinations(range(n_columns), k)]

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import ThreadpoolController
 
 from qohort.errors import InputError
+from qohort.threads import one_blas_thread, thread_pools
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -41,14 +40,9 @@ class Workers:
         return ((tasks[number], result) for number, result in finished)
 
 
-_thread_pools = cache(ThreadpoolController)
-
-
-def _on_one_core(
-    work: Callable[[Any, Task], Result], shared: Any, number: int, task: Task
-) -> tuple[int, Result]:
+def _on_one_core(work: Callable[[Any, Task], Result], shared: Any, number: int, task: Task) -> tuple[int, Result]:
     """Threads inside a library would compete with the other tasks, and change the order of its sums."""
-    with _thread_pools().limit(limits=1):
+    with one_blas_thread(), thread_pools().select(user_api="openmp").limit(limits=1):
         return number, work(shared, task)
 
 
@@ -68,8 +62,7 @@ def _on_cluster(
         # As a task, not scattered data: the scheduler keeps it, so it outlives any worker.
         table = client.submit(_Parcel.open, _Parcel(shared), pure=False)
         futures = [
-            client.submit(_on_one_core, work, table, number, task, pure=False)
-            for number, task in enumerate(tasks)
+            client.submit(_on_one_core, work, table, number, task, pure=False) for number, task in enumerate(tasks)
         ]
         stack.callback(client.cancel, [table, *futures])
         for future in as_completed(futures):

@@ -18,9 +18,7 @@ def test_many_shots_approach_the_exact_expectation(seed, n_qubits):
     observables = [random_observable(rng, n_qubits) for _ in range(2)]
     weights, row = rng.normal(size=circuit.n_weights), rng.normal(size=circuit.n_inputs)
     found = sampled_expectations(circuit, observables, weights=weights, inputs=[row], shots=10**12, rng=rng)
-    assert found[0] == pytest.approx(
-        [qiskit_expectation(circuit, o, weights, row) for o in observables], abs=1e-4
-    )
+    assert found[0] == pytest.approx([qiskit_expectation(circuit, o, weights, row) for o in observables], abs=1e-4)
 
 
 def test_estimates_are_means_of_outcomes_of_one_and_minus_one():

@@ -20,9 +20,7 @@ def problem(seed, n_qubits, n_rows, n_gates=None):
     rng = np.random.default_rng(seed)
     circuit = oracles.random_circuit(rng, n_qubits, 10 + 6 * n_qubits if n_gates is None else n_gates)
     if n_gates is None:  # off every axis, or most Pauli strings on a wide circuit would be zero
-        circuit += Circuit(
-            n_qubits, [gate(q, angle=rng.uniform(0.5, 1)) for q in range(n_qubits) for gate in (RX, RY)]
-        )
+        circuit += Circuit(n_qubits, [gate(q, angle=rng.uniform(0.5, 1)) for q in range(n_qubits) for gate in (RX, RY)])
     observables = [oracles.random_observable(rng, n_qubits) for _ in range(2)]
     weights, rows = rng.uniform(-7, 7, circuit.n_weights), rng.uniform(-7, 7, (n_rows, circuit.n_inputs))
     return circuit, observables, weights, rows
@@ -53,8 +51,7 @@ def test_gradients_match(oracle, n_qubits):
     circuit, (first, second), weights, rows = problem(200 + n_qubits, n_qubits, n_rows=2)
     slopes = np.array([[0.7, -1.3], [2.0, 0.4]])
     theirs = [
-        oracle(circuit, a * first + b * second, weights, row)
-        for (a, b), row in zip(slopes.tolist(), rows, strict=True)
+        oracle(circuit, a * first + b * second, weights, row) for (a, b), row in zip(slopes.tolist(), rows, strict=True)
     ]
     ours = gradients(circuit, [first, second], weights=weights, inputs=rows, slopes=slopes)
     assert np.abs(ours.weights).max() > 1e-3
@@ -107,9 +104,7 @@ def test_angles_of_any_size_follow_the_closed_form(largest):
 
 def test_a_bell_state_needs_no_inputs():
     bell = Circuit(2, [H(0), CNOT(0, 1)])
-    assert_allclose(
-        expectations(bell, [pauli(s) for s in ("XX", "YY", "ZZ", "ZI")]), [[1, -1, 1, 0]], atol=1e-15
-    )
+    assert_allclose(expectations(bell, [pauli(s) for s in ("XX", "YY", "ZZ", "ZI")]), [[1, -1, 1, 0]], atol=1e-15)
 
 
 def test_the_oracles_know_every_gate():

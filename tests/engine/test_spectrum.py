@@ -15,9 +15,7 @@ def test_both_ways_agree_with_qiskits_matrix(seed, n_qubits, n_terms):
     words = ["".join(rng.choice(list("IXYZ"), n_qubits)) for _ in range(8)]
     strings = [pauli(word).terms[0][1] for word in words]
     picks, coefficients = rng.integers(8, size=(3, n_terms)), rng.normal(size=(3, n_terms))
-    for pick, weights, ends in zip(
-        picks, coefficients, energy_ranges(strings, picks, coefficients).T, strict=True
-    ):
+    for pick, weights, ends in zip(picks, coefficients, energy_ranges(strings, picks, coefficients).T, strict=True):
         expected = np.linalg.eigvalsh(SparsePauliOp([words[i] for i in pick], weights).to_matrix())[[0, -1]]
         hamiltonian = PauliSum(tuple(zip(weights, (strings[i] for i in pick), strict=True)))
         assert ends == pytest.approx(expected, abs=1e-10)

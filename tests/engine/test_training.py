@@ -85,9 +85,7 @@ def test_a_dense_stage_alone_converges_to_logistic_regression():
     network = Network((Dense(3, 2),))
     trained, examples, _ = fit(network, max_epochs=3000, penalty=0.02)
     with_bias = np.c_[examples.rows, np.ones(60)]
-    theirs = LogisticRegression(C=2 / (0.02 * 60), fit_intercept=False, tol=1e-10).fit(
-        with_bias, examples.labels
-    )
+    theirs = LogisticRegression(C=2 / (0.02 * 60), fit_intercept=False, tol=1e-10).fit(with_bias, examples.labels)
     scores = evaluate(network, trained.weights, examples.rows)
     assert_allclose(scores[:, 1] - scores[:, 0], theirs.decision_function(with_bias), atol=1e-2)
 
@@ -130,9 +128,7 @@ def test_dropout_acts_at_its_rate_and_in_training_only():
     network, n = Network((Dropout(1, 0.25), Dense(1, 2))), 40_000
     weights, zeros = np.array([0.0, 3.0, 0.0, 0.0]), np.zeros(4)
     examples = examples_of(np.ones((n, 1)), np.zeros(n), np.ones(2))
-    trained = train(
-        network, Start(weights, zeros, zeros), examples, np.arange(n), [0], Settings(1, 0.0), seed=0
-    )
+    trained = train(network, Start(weights, zeros, zeros), examples, np.arange(n), [0], Settings(1, 0.0), seed=0)
     assert_allclose(trained.history[0, 0], 0.25 * np.log(2) + 0.75 * np.logaddexp(0, 3 / 0.75), rtol=0.01)
     assert_allclose(trained.history[0, 2], np.logaddexp(0, 3))
 

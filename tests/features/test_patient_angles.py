@@ -31,9 +31,7 @@ def test_the_cnots_only_rename_the_strings(n_features):
     assert len(set(strings)) == {1: 3, 4: 15, 7: 255, 12: 693}[n_features]
     before = string_expectations(patient_state(n_features, entangle=False), strings, inputs=angles)[0]
     state = Statevector(states(circuit, inputs=angles)[0])
-    after = [
-        state.expectation_value(Pauli(spelled(through_cnots(s, circuit), circuit.n_qubits))) for s in strings
-    ]
+    after = [state.expectation_value(Pauli(spelled(through_cnots(s, circuit), circuit.n_qubits))) for s in strings]
     np.testing.assert_allclose(np.abs(after), np.abs(before), atol=1e-12)
 
 

@@ -35,10 +35,7 @@ def test_the_values_of_the_r_package(papers):
     expected = pd.read_csv(papers / "expected_visit_changes.csv", index_col="ID")
     changes = VisitChanges(list(VARIANTS)).set_output(transform="pandas")
     found = pd.concat(
-        [
-            changes.fit_transform(pd.read_csv(papers / f"{name}_3.csv", index_col="ID"))
-            for name in ("cd", "vl")
-        ],
+        [changes.fit_transform(pd.read_csv(papers / f"{name}_3.csv", index_col="ID")) for name in ("cd", "vl")],
         axis=1,
     )
     ours = found.loc[expected.index, ["cd_diff", "cd_std_diff", "vl_diff", "vl_log_diff", "vl_log_std_diff"]]

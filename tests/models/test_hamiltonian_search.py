@@ -73,9 +73,7 @@ def test_the_optima_on_the_fitted_rows(qphen, target, optimum, word, sign, sensi
 
 def test_the_published_coefficients_are_in_the_pool(qphen):
     pool = coefficient_pool("correlations", qphen.to_numpy(), 1, np.random.default_rng(0))
-    found = {
-        frozenset(qphen.columns[pair]): value for pair, value in zip(pool.pairs, pool.values, strict=True)
-    }
+    found = {frozenset(qphen.columns[pair]): value for pair, value in zip(pool.pairs, pool.values, strict=True)}
     expected = {
         ("n", "str2_7"): 0.2171959,
         ("str2_5", "payoffs"): -0.102438,
@@ -100,9 +98,7 @@ def test_fitted_row_scores_are_high_by_chance_and_fall_on_new_rows(qphen, target
     shuffled = [1 - published(target).fit(X, rng.permutation(y)).loss_ for _ in range(20)]
     assert 0.68 < np.mean(shuffled) < 0.78
     held_out = [
-        balanced_accuracy_score(
-            y[test], published(target).fit(X.iloc[train], y[train]).classify(X.iloc[test])
-        )
+        balanced_accuracy_score(y[test], published(target).fit(X.iloc[train], y[train]).classify(X.iloc[test]))
         for seed in range(5)
         for train, test in StratifiedKFold(3, shuffle=True, random_state=seed).split(X, y)
     ]
@@ -120,9 +116,7 @@ def test_the_outcome_is_neither_encoded_nor_behind_a_coefficient(qphen):
         assert coefficient == pytest.approx(np.corrcoef(X.iloc[:, a], X.iloc[:, b])[0, 1])
 
 
-@pytest.mark.parametrize(
-    ("place", "share", "encode"), list(product(range(4), [0.05, 0.5], [None, [0, 1, 2, 3]]))
-)
+@pytest.mark.parametrize(("place", "share", "encode"), list(product(range(4), [0.05, 0.5], [None, [0, 1, 2, 3]])))
 def test_one_yes_no_column_is_learned_perfectly_at_any_angle(place, share, encode):
     rng = np.random.default_rng(place)
     X = rng.lognormal(size=(1200, 4))
@@ -172,9 +166,7 @@ def test_energies_agree_with_qiskit(n_qubits, entangle):
     model = HamiltonianSearchClassifier(n_qubits=n_qubits, entangle=entangle, random_state=0).fit(X, y)
     (circuit,) = model.circuits_
     assert sum(len(op.qubits) == 2 for op in circuit.operations) == entangle * (n_qubits - 1)
-    expected = [
-        qiskit_expectation(circuit, model.hamiltonian_, (), row) for row in apply(model.steps_, X[:5])
-    ]
+    expected = [qiskit_expectation(circuit, model.hamiltonian_, (), row) for row in apply(model.steps_, X[:5])]
     assert model.energies(X[:5]) == pytest.approx(expected)
 
 

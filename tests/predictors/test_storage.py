@@ -71,9 +71,7 @@ def test_files_of_every_version_give_their_risks(version):
 
 PLAIN = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(),
-    lambda parts: (
-        st.lists(parts) | st.lists(parts).map(tuple) | st.dictionaries(st.integers() | st.text(), parts)
-    ),
+    lambda parts: st.lists(parts) | st.lists(parts).map(tuple) | st.dictionaries(st.integers() | st.text(), parts),
     max_leaves=8,
 )
 
@@ -153,9 +151,7 @@ def edited(source, folder, edit):
     ],
 )
 def test_an_edited_document_is_refused(name, old, new, message, tmp_path):
-    path = edited(
-        VQC.with_stem(name), tmp_path, lambda _, content: content.replace(old.encode(), new.encode(), 1)
-    )
+    path = edited(VQC.with_stem(name), tmp_path, lambda _, content: content.replace(old.encode(), new.encode(), 1))
     with pytest.raises(InputError, match=message):
         qohort.load(path)
 

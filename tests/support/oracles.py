@@ -79,9 +79,7 @@ def _qiskit_mean(state, observable):
 
 def qiskit_state(circuit, weights, row):
     """With qubit 0 as the most significant bit."""
-    return (
-        _qiskit_state(circuit, [_angles(op, weights, row) for op in circuit.operations]).reverse_qargs().data
-    )
+    return _qiskit_state(circuit, [_angles(op, weights, row) for op in circuit.operations]).reverse_qargs().data
 
 
 def qiskit_expectation(circuit, observable, weights, row):

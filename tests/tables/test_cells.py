@@ -90,9 +90,7 @@ def test_categories_that_resemble_something_else(values):
 
 
 def test_spellings_of_a_category_are_merged():
-    assert column("High risk", "High risk", " high_risk", "HIGH  RISK.", "low").cat.codes.tolist() == [
-        0
-    ] * 4 + [1]
+    assert column("High risk", "High risk", " high_risk", "HIGH  RISK.", "low").cat.codes.tolist() == [0] * 4 + [1]
     assert column("M", "male", "F", "Female").cat.codes.tolist() == [1, 1, 0, 0]
     assert column("Yes", "n", True, "0", "1").tolist() == [1, 0, 1, 0, 1]
 

@@ -203,9 +203,7 @@ def test_a_far_off_cell_is_refused_before_the_sheet_is_read(clinic, tmp_path):
 
 
 @pytest.mark.parametrize("dash", ["-", "—", "-----", "£"])
-def test_a_row_of_dashes_or_signs_under_the_header_is_not_a_patient(
-    clinic, write, assert_reads_as_clinic, dash
-):
+def test_a_row_of_dashes_or_signs_under_the_header_is_not_a_patient(clinic, write, assert_reads_as_clinic, dash):
     header, body = clinic.to_csv(index=False).split("\n", 1)
     cohort = assert_reads_as_clinic(write("\n".join([header, ",".join([dash] * clinic.shape[1]), body])))
     assert "Skipped a row of units below the header." in cohort.notes

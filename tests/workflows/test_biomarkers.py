@@ -86,9 +86,7 @@ def test_absolute_delta_rewards_the_smallest_coefficient_and_the_default_does_no
         assert hamiltonian.terms[0][0] == pytest.approx(table[a].corr(table[b]))
     default = biomarkers(table, PAPERS_FOUR)
     relative = biomarkers(table, PAPERS_FOUR, coefficients="correlations")
-    np.testing.assert_allclose(
-        relative.patients["relative_delta"], default.patients["relative_delta"], atol=1e-8
-    )
+    np.testing.assert_allclose(relative.patients["relative_delta"], default.patients["relative_delta"], atol=1e-8)
     assert (default.patients["features"] != "").all()
 
 

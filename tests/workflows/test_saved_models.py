@@ -60,9 +60,7 @@ def test_a_study_says_which_models_it_did_not_save(saved, tmp_path):
 
 
 def test_a_new_process_gives_the_same_risks_from_a_raw_file(saved, path, tmp_path):
-    NEW.iloc[:, ::-1].rename(columns=str.upper).to_csv(
-        tmp_path / "new.txt", sep=";", decimal=",", index=False
-    )
+    NEW.iloc[:, ::-1].rename(columns=str.upper).to_csv(tmp_path / "new.txt", sep=";", decimal=",", index=False)
     subprocess.run([sys.executable, "-m", "qohort", "predict", path, "new.txt"], cwd=tmp_path, check=True)
     written = pd.read_csv(tmp_path / "qohort-predictions.csv", dtype={"MRN": str})
     expected = saved[0].models["logistic"].predict(NEW)
@@ -165,9 +163,7 @@ def test_names_and_labels_that_look_like_markup_or_formulas_stay_text(tmp_path):
     table.to_csv(file := tmp_path / "table.csv", index=False)
     assert column in run("check", file, "--target", "status", "--positive", label)
     quick_study(file, positive=label, out=tmp_path / "study")
-    assert label in run(
-        "validate", tmp_path / "study/models/logistic.qohort", file, "--out", tmp_path / "other"
-    )
+    assert label in run("validate", tmp_path / "study/models/logistic.qohort", file, "--out", tmp_path / "other")
     for folder in (tmp_path / "study", tmp_path / "other"):
         page = (folder / "report.html").read_text()
         assert "&lt;script&gt;" in page and "<script>" not in page and "<b>x" not in page

@@ -14,24 +14,18 @@ def _option(metavar: str, text: str) -> Any:
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, Parquet, ARFF, SPSS, Stata or SAS.")]
 Target = Annotated[str, _option("COL", "The column that holds the outcome.")]
-Positive = Annotated[
-    list[str] | None, _option("VALUE", "The label that is the event. Repeat to merge labels.")
-]
+Positive = Annotated[list[str] | None, _option("VALUE", "The label that is the event. Repeat to merge labels.")]
 Drop = Annotated[list[str] | None, _option("COL", "Leave this column out. Repeatable.")]
 Keep = Annotated[list[str] | None, _option("COL", "Use a column that the audit leaves out. Repeatable.")]
 Group = Annotated[str | None, _option("COL", "Rows with the same value here stay in one fold.")]
-Categorical = Annotated[
-    list[str] | None, _option("COL", "These numbers are codes of categories. Repeatable.")
-]
+Categorical = Annotated[list[str] | None, _option("COL", "These numbers are codes of categories. Repeatable.")]
 Missing = Annotated[list[str] | None, _option("COL=VALUE", "This value means missing there. Repeatable.")]
 Sheet = Annotated[str | None, _option("NAME", "The sheet of a workbook.")]
 Models = Annotated[str | None, typer.Option(metavar="A,B", help="The models to run.", show_default="all")]
 Cluster = Annotated[str | None, _option("ADDRESS", "A Dask scheduler. Patient data goes to its workers.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random choice.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")]
-OutFolder = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Where to write.", show_default="a new folder")
-]
+OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.", show_default="a new folder")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results at --out.")]
 
 

@@ -37,9 +37,7 @@ def _in_words(size: int) -> str:
     return f"{size / 1024**power:.1f} {units[power]}"
 
 
-def load_network(
-    network: Network, *, backward: bool, input_slopes: bool = False
-) -> tuple[Program, Workspace]:
+def load_network(network: Network, *, backward: bool, input_slopes: bool = False) -> tuple[Program, Workspace]:
     """The network's program, and memory for one thread to run it in."""
     if widths := [circuit.n_qubits for circuit in network.circuits]:
         require_memory(max(widths), len(widths) + backward)

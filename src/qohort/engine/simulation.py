@@ -95,9 +95,7 @@ def gradients(
     network = _measuring(circuit, observables)
     rows = checked("inputs", inputs, None, circuit.n_inputs)
     shape = (len(rows), network.n_outputs)
-    return differentiate(
-        network, weights, rows, slopes if np.shape(slopes) == shape else np.full(shape, slopes)
-    )
+    return differentiate(network, weights, rows, slopes if np.shape(slopes) == shape else np.full(shape, slopes))
 
 
 def states(circuit: Circuit, *, weights: ArrayLike = (), inputs: ArrayLike = _NO_INPUTS) -> np.ndarray:

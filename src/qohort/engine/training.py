@@ -97,9 +97,7 @@ def train(
     ):
         history.append(np.zeros((min(left, 1 + _WORK_BETWEEN_RETURNS // work_per_epoch, 10_000), 4)))
         history[-1][:, 2:] = np.nan
-        run_epochs(
-            program, work, examples, training, validation, schedule, penalty, centre, learner, history[-1]
-        )
+        run_epochs(program, work, examples, training, validation, schedule, penalty, centre, learner, history[-1])
 
     curves = np.concatenate(history)[: progress["epochs"]]
     if not np.isfinite(learner.weights).all():

@@ -27,9 +27,7 @@ class Feature:
         values = table[self.column].array
         if self.fill is None:
             return values.isna()
-        return np.where(
-            values.isna(), self.fill, values if self.category is None else values == self.category
-        )
+        return np.where(values.isna(), self.fill, values if self.category is None else values == self.category)
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,7 @@ class PhenotypeGame(TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         self._validate_params()
         validate_data(self, X)
-        known = list(
-            _check_feature_names_in(self) if isinstance(self.column, str) else range(self.n_features_in_)
-        )
+        known = list(_check_feature_names_in(self) if isinstance(self.column, str) else range(self.n_features_in_))
         if self.column not in known:
             raise InputError(f"X has no column {self.column!r} to take the viral-load change from.")
         self.column_ = known.index(self.column)

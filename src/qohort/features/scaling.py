@@ -52,7 +52,18 @@ class Columns:
         return X[:, self.numbers]
 
 
-Step = Warp | Projection | Columns
+@dataclass(frozen=True)
+class PairProducts:
+    """The columns, and then (centre − a)(centre − b) for each pair of them in turn."""
+
+    centre: float
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        first, second = np.triu_indices(X.shape[1], 1)
+        return np.hstack([X, (self.centre - X[:, first]) * (self.centre - X[:, second])])
+
+
+Step = Warp | Projection | Columns | PairProducts
 
 
 def apply(steps: Iterable[Step], X: np.ndarray) -> np.ndarray:
@@ -86,6 +97,16 @@ def ranks(X: np.ndarray, share: float = 0.5, n_knots: int = 17) -> Warp:
 def _unit_range(increasing: np.ndarray) -> np.ndarray:
     above = increasing - increasing[:, :1]
     return above / np.where(above[:, -1:] > 0, above[:, -1:], 1)
+
+
+def one_for_each_qubit(X: np.ndarray, n_qubits: int, low: float, high: float, pca: bool) -> tuple[Step, ...]:
+    """Features, or principal components of their min-max values, from `low` to `high`. Too few are repeated."""
+    steps: tuple[Step, ...] = ()
+    if pca:
+        unit = min_max(X)
+        steps = unit, principal_components(unit(X), n_qubits)
+    X = apply(steps, X)
+    return *steps, min_max(X).onto(low, high), Columns(np.arange(n_qubits) % X.shape[1])
 
 
 def principal_components(X: np.ndarray, n_components: int) -> Projection:

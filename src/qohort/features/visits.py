@@ -78,9 +78,7 @@ class VisitChanges(TransformerMixin, BaseEstimator):
 
     def _values(self, X: Any, *, reset: bool) -> pd.DataFrame:
         if self.patient is None and self.date is None:
-            return pd.DataFrame(
-                validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=reset)
-            )
+            return pd.DataFrame(validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=reset))
         for option, name in (("patient", self.patient), ("date", self.date)):
             if name not in (names := list(getattr(X, "columns", ()))):
                 advice = suggestion(str(name), map(str, names)) if names else "X must be a DataFrame."
@@ -92,17 +90,13 @@ class VisitChanges(TransformerMixin, BaseEstimator):
         if words := list(visits.select_dtypes(exclude=["number", "bool"])):
             raise InputError(f"Column {words[0]!r} is not a numeric measurement. Leave it out of X.")
         if visits.empty or np.isinf(visits := visits.astype(float)).any(axis=None):
-            raise InputError(
-                "X needs at least one measurement beside the patient and date, with no infinity."
-            )
+            raise InputError("X needs at least one measurement beside the patient and date, with no infinity.")
         return visits.groupby(level=[0, 1], observed=True).mean()
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> np.ndarray:
         """Visit columns `cd_2018`, `cd_2019`… give `cd_diff`, `cd_log_diff` and so on."""
         check_is_fitted(self)
-        names = [
-            n for n in _check_feature_names_in(self, input_features) if n not in (self.patient, self.date)
-        ]
+        names = [n for n in _check_feature_names_in(self, input_features) if n not in (self.patient, self.date)]
         if self.patient is None:
             names = [_stem(names)]
         return np.array([f"{name}_{VARIANTS[v]}" for v in self.variants_ for name in names], object)
@@ -130,9 +124,7 @@ def _in_time(dates: pd.Series) -> pd.Series:
     if dates.dtype.kind in "iufMm" or getattr(dates.dtype, "ordered", False):
         return dates
     if (read := pd.to_datetime(dates.astype(str), format="ISO8601", errors="coerce")).isna().any():
-        raise InputError(
-            f"Column {dates.name!r} must hold dates or numbers. Convert it with pandas.to_datetime first."
-        )
+        raise InputError(f"Column {dates.name!r} must hold dates or numbers. Convert it with pandas.to_datetime first.")
     return read
 
 

@@ -52,9 +52,7 @@ class ClassicalClassifier(Classifier):
             if not folds:  # too few rows to hold any out
                 return 0.0, Calibration(1.0, np.zeros(len(self.classes_)))
             fits = (family.build(job, **settings).fit(X[training], labels[training]) for training, _ in folds)
-            scores = np.vstack(
-                [class_scores(fit, X[held]) for fit, (_, held) in zip(fits, folds, strict=True)]
-            )
+            scores = np.vstack([class_scores(fit, X[held]) for fit, (_, held) in zip(fits, folds, strict=True)])
             truth = np.concatenate([labels[held] for _, held in folds])
             calibration = calibrate(scores, truth, trust=family.trust)
             loss = -log_softmax(calibration(scores), axis=1)[np.arange(len(truth)), truth].sum()

@@ -82,9 +82,7 @@ def _svm(job: Job, kernel: str, C: float, width: float = 1.0) -> Any:
     shape = {"kernel": kernel, "gamma": width / job.n_features, "degree": 3, "coef0": float(kernel == "poly")}
     if job.n_rows <= EXACT_SVM_ROWS:
         return SVC(C=C, **shape)
-    features = [Nystroem(n_components=NYSTROEM_FEATURES, random_state=job.seed, **shape)] * (
-        kernel != "linear"
-    )
+    features = [Nystroem(n_components=NYSTROEM_FEATURES, random_state=job.seed, **shape)] * (kernel != "linear")
     return make_pipeline(*features, LinearSVC(C=C, dual=False, tol=1e-3))
 
 

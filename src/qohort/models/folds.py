@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qohort.errors import InputError
-
 Fold = tuple[np.ndarray, np.ndarray]
 """The numbers of the training rows and of the held-out rows."""
 
@@ -31,12 +29,8 @@ def stratified_folds(
     return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out if 0 < held.sum() < len(held)]
 
 
-def _place_groups(
-    labels: np.ndarray, groups: ArrayLike, load: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
+def _place_groups(labels: np.ndarray, groups: ArrayLike, load: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each row's fold, or -1 for a row that is alone. A group goes where its classes are scarcest."""
-    if np.shape(groups) != labels.shape:
-        raise InputError(f"groups needs one entry for each of the {len(labels)} rows.")
     members = np.unique(np.asarray(groups), return_inverse=True)[1]
     counts = np.zeros((members.max() + 1, load.shape[1]))
     np.add.at(counts, (members, labels), 1)

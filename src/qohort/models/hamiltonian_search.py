@@ -109,9 +109,7 @@ class HamiltonianSearchClassifier(Classifier):
         columns = None if self.encode is None else self._named_columns(self.encode)
         self._search(X, labels, columns, rng)
         scores, held = np.zeros((len(X), len(self.classes_))), np.zeros(len(X), bool)
-        folds = (
-            stratified_folds(labels, groups, self.calibration_folds, rng) if self.calibration_folds else []
-        )
+        folds = stratified_folds(labels, groups, self.calibration_folds, rng) if self.calibration_folds else []
         for train, test in folds:
             if self._rarest(labels[train]) and self._rarest(labels[held]) < _ENOUGH_TO_CALIBRATE:
                 inner = clone(self)._search(X[train], labels[train], columns, rng)
@@ -133,9 +131,7 @@ class HamiltonianSearchClassifier(Classifier):
             raise InputError(f"encode takes 1 to {2 * MAX_QUBITS} columns, not {len(encode)}.")
         return np.array([names.index(column) if column in names else column for column in encode], int)
 
-    def _search(
-        self, X: np.ndarray, labels: np.ndarray, columns: np.ndarray | None, rng: np.random.Generator
-    ) -> Self:
+    def _search(self, X: np.ndarray, labels: np.ndarray, columns: np.ndarray | None, rng: np.random.Generator) -> Self:
         if columns is None:
             columns = choose_columns(X, labels, 2 * self.n_qubits, rng)
         self.steps_ = (Columns(columns), patient_angles(X[:, columns], self.encoding))
@@ -223,3 +219,5 @@ class HamiltonianSearchClassifier(Classifier):
     @property
     def encoded_(self) -> np.ndarray:
         return self.steps_[0].numbers
+
+    selected_features_ = encoded_  # the name by which a study asks any model what it chose

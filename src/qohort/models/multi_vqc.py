@@ -16,18 +16,17 @@ from qohort.engine.memory import require_memory
 from qohort.engine.network import Stage
 from qohort.engine.training import Examples, Start
 from qohort.errors import InputError
-from qohort.features.scaling import Columns, Step, min_max, principal_components, ranks
-from qohort.models.base import RandomState
+from qohort.features.scaling import Step, one_for_each_qubit, ranks
+from qohort.models.base import COUNT, RandomState
 from qohort.models.depth_search import search_depth
-from qohort.models.threads import in_threads
 from qohort.models.variational import (
-    COUNT,
     TRAINING_CONSTRAINTS,
     Share,
     VariationalClassifier,
     joined,
     stage_start,
 )
+from qohort.threads import in_threads
 
 SEARCH = "search"
 _CHOICES: dict[str, tuple] = {
@@ -179,9 +178,7 @@ class MultiVQCClassifier(VariationalClassifier):
         n_classes, direct = len(self.classes_), self.n_features_in_ if self.projection is None else 0
         n_qubits = int(self.n_qubits or max(direct or 4, n_classes))
         if n_qubits < n_classes:
-            raise InputError(
-                f"Each of the {n_classes} classes needs a qubit. Raise n_qubits from {n_qubits}."
-            )
+            raise InputError(f"Each of the {n_classes} classes needs a qubit. Raise n_qubits from {n_qubits}.")
         if n_qubits < direct:
             raise InputError(
                 f"With projection=None each of the {direct} features needs a qubit. "
@@ -192,18 +189,11 @@ class MultiVQCClassifier(VariationalClassifier):
     def _prepare(self, X: np.ndarray) -> tuple[Step, ...]:
         if self.projection == "learned":
             return (ranks(X).standardised(X),)
-        steps: list[Step] = []
-        if self.projection == "pca":
-            steps.append(min_max(X))
-            steps.append(principal_components(X := steps[0](X), self.n_qubits_))
-            X = steps[1](X)
-        spare_qubits_repeat = Columns(np.arange(self.n_qubits_) % X.shape[1])
-        return (*steps, min_max(X).onto(0, np.pi), spare_qubits_repeat)
+        return one_for_each_qubit(X, self.n_qubits_, 0, np.pi, pca=self.projection == "pca")
 
     def _designs(self) -> list[Design]:
         options = (
-            every if getattr(self, name) == SEARCH else [getattr(self, name)]
-            for name, every in _CHOICES.items()
+            every if getattr(self, name) == SEARCH else [getattr(self, name)] for name, every in _CHOICES.items()
         )
         depth = 1 if isinstance(self.n_layers, str) else int(self.n_layers)
         return [Design(encoding, ansatz, bool(again), depth) for encoding, ansatz, again in product(*options)]
@@ -224,15 +214,11 @@ class MultiVQCClassifier(VariationalClassifier):
             by_depth = search_depth(lambda depth: loss_of(replace(design, n_layers=depth)), self.n_qubits_)
             return {replace(design, n_layers=depth): loss for depth, loss in by_depth.items()}
 
-        return {
-            d: loss for losses in in_threads(losses_of, designs, self.n_jobs) for d, loss in losses.items()
-        }
+        return {d: loss for losses in in_threads(losses_of, designs, self.n_jobs) for d, loss in losses.items()}
 
     def _network(self, design: Design) -> Network:
         circuit = _circuit(design, self.n_qubits_, bool(self.entangle))
-        stages: list[Stage] = (
-            [Dense(self.n_features_in_, self.n_qubits_)] if self.projection == "learned" else []
-        )
+        stages: list[Stage] = [Dense(self.n_features_in_, self.n_qubits_)] if self.projection == "learned" else []
         for width in [self.n_qubits_] * (self.n_circuits - 1) + [len(self.classes_)]:
             stages.append(Measure(circuit, tuple(pauli("Z", qubit) for qubit in range(width))))
             stages += [Rescale(width)] if self.rescale else []

@@ -12,12 +12,11 @@ from qohort.circuits import Circuit
 from qohort.engine import Network, evaluate
 from qohort.engine.training import Examples, Settings, Start, Trained, examples_of, train
 from qohort.features.scaling import Step, apply
-from qohort.models.base import Classifier
+from qohort.models.base import COUNT, Classifier
 from qohort.models.calibration import Calibration, calibrate
 from qohort.models.folds import stratified_folds
-from qohort.models.threads import in_threads
+from qohort.threads import in_threads
 
-COUNT = Interval(Integral, 1, None, closed="left")
 TRAINING_CONSTRAINTS: dict[str, list] = {
     "entangle": ["boolean"],
     "alpha": [Interval(Real, 0, None, closed="left")],
@@ -94,15 +93,13 @@ class VariationalClassifier(Classifier):
             weights = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[labels])
         return examples_of(apply(self.steps_, X), labels, weights / weights[labels].mean())
 
-    def _shares(
-        self, labels: np.ndarray, groups: Any, rng: np.random.Generator, hold_out: bool
-    ) -> list[Share]:
+    def _shares(self, labels: np.ndarray, groups: Any, rng: np.random.Generator, hold_out: bool) -> list[Share]:
         folds: list = []
         while hold_out and len(folds) < self.n_members:
             folds += (more := stratified_folds(labels, groups, round(1 / self.validation_fraction), rng))
             hold_out = bool(more)  # a single group cannot be split
         folds = folds[: self.n_members] or [(np.arange(len(labels)), np.arange(0))]
-        return [Share(*fold, int(rng.integers(2**63))) for fold in folds]
+        return [Share(training, validation, int(rng.integers(2**63))) for training, validation in folds]
 
     def _train_members(
         self, network: Network, examples: Examples, shares: list[Share], n_jobs: int | None
@@ -112,15 +109,19 @@ class VariationalClassifier(Classifier):
             start = start._replace(penalty=start.penalty / len(share.training))
             if not network.ends_in_circuit:
                 _start_at_prevalence(network, start.weights, examples, share.training)
-            return self._optimise(network, start, examples, share)
+            return self._optimise(network, start, examples, share, self._settings(share))
 
         return tuple(in_threads(member, shares, n_jobs))
 
-    def _optimise(self, network: Network, start: Start, examples: Examples, share: Share) -> Trained:
-        # At most 32 steps an epoch: on a large table, large batches keep Adam's steps quiet.
+    def _settings(self, share: Share) -> Settings:
+        # About 32 steps an epoch at most: on a large table, large batches keep Adam's steps quiet.
         size = max(64, len(share.training) // 32) if isinstance(self.batch_size, str) else self.batch_size
         patience = self.patience if len(share.validation) else None
-        settings = Settings(self.max_epochs, self.learning_rate, size, patience, self.tol)
+        return Settings(self.max_epochs, self.learning_rate, size, patience, self.tol)
+
+    def _optimise(
+        self, network: Network, start: Start, examples: Examples, share: Share, settings: Settings
+    ) -> Trained:
         return train(network, start, examples, share.training, share.validation, settings, share.seed)
 
     def _calibrate(self, examples: Examples, shares: list[Share]) -> Calibration:
@@ -140,10 +141,8 @@ class VariationalClassifier(Classifier):
         return self.calibration_(np.mean(scores, axis=0))
 
 
-def _start_at_prevalence(
-    network: Network, weights: np.ndarray, examples: Examples, training: np.ndarray
-) -> None:
-    """Sets the closing biases, so that training does not spend its patience on finding a rare class's rate."""
+def _start_at_prevalence(network: Network, weights: np.ndarray, examples: Examples, training: np.ndarray) -> None:
+    """Sets the closing biases, so that no patience is spent on finding a rare class's rate."""
     counts = np.bincount(examples.labels[training], minlength=network.n_outputs) + 0.5
     sample = examples.rows[training[:: 1 + len(training) // 16]]
     wanted = np.log(np.maximum(counts * examples.class_weights, 1e-9))
@@ -153,9 +152,7 @@ def _start_at_prevalence(
 def stage_start(weights: np.ndarray, penalty: float | np.ndarray = 0.0, centre: Any = None) -> Start:
     """Part of a start. The penalty pulls towards the first weights unless another centre is given."""
     weights = np.ravel(weights)
-    return Start(
-        weights, np.full(len(weights), penalty), np.full(len(weights), weights if centre is None else centre)
-    )
+    return Start(weights, np.full(len(weights), penalty), np.full(len(weights), weights if centre is None else centre))
 
 
 def joined(parts: list[Start]) -> Start:

@@ -34,9 +34,7 @@ class Predictions:
             if rows
         ]
         skipped = [
-            Finding("skipped", None, note)
-            for note in self.patients.notes
-            if note.startswith(("Skipped", "Left out"))
+            Finding("skipped", None, note) for note in self.patients.notes if note.startswith(("Skipped", "Left out"))
         ]
         return [*skipped, *self.patients.findings, *far]
 

@@ -67,9 +67,7 @@ class Predictor:
         """The probability of each of `labels`, (rows, classes)."""
         return self._with_warnings(source, sheet, missing).probabilities
 
-    def _with_warnings(
-        self, source: Source, sheet: str | None, missing: Mapping[str, Any] | None
-    ) -> Predictions:
+    def _with_warnings(self, source: Source, sheet: str | None, missing: Mapping[str, Any] | None) -> Predictions:
         predictions = self.assess(load_patients(source, self.schema, sheet=sheet, missing=missing))
         for finding in predictions.findings:
             warnings.warn(finding.message, stacklevel=3)

@@ -44,6 +44,4 @@ class Report:
 def _inline(file: str) -> Markup:
     """Without the header, style sheet and group ids, which would clash between pictures in one page."""
     body = file[file.index("<svg") :]
-    return Markup(
-        re.sub(r"<metadata>.*?</metadata>|<style.*?</style>|(?<=<g) id=\"\w+\"", "", body, flags=re.S)
-    )
+    return Markup(re.sub(r"<metadata>.*?</metadata>|<style.*?</style>|(?<=<g) id=\"\w+\"", "", body, flags=re.S))

@@ -34,9 +34,7 @@ def headline_table(results: Results) -> tuple[list[str], list[list[str]]]:
 
 def validation_verdict(results: Results) -> list[str]:
     data = results["data"]
-    seen = (
-        "This is the table that the model was trained on, so these figures flatter it and validate nothing."
-    )
+    seen = "This is the table that the model was trained on, so these figures flatter it and validate nothing."
     sentences = [seen] * data["is_training_table"]
     if absent := [label for label, size in data["classes"].items() if not size]:
         sentences.append(f"No row is {listing(absent)}, so averages over the classes are undefined.")
@@ -85,17 +83,13 @@ def _differences(results: Results) -> list[str]:
     lines, far = results["differences"], results["data"]["rows_out_of_range"]
     moved = [line["column"] for line in lines if abs(line["standardised_difference"] or 0) > LARGE_DIFFERENCE]
     gaps = [
-        line["column"]
-        for line in lines
-        if line["new"]["missing"] - line["training"]["missing"] > LARGE_CHANGE_IN_GAPS
+        line["column"] for line in lines if line["new"]["missing"] - line["training"]["missing"] > LARGE_CHANGE_IN_GAPS
     ]
     sentences = []
     if moved:
         sentences.append(f"The cohort differs markedly from training in {listing(dict.fromkeys(moved), 6)}.")
     if gaps:
-        sentences.append(
-            f"Far more values are missing than in training in {listing(dict.fromkeys(gaps), 6)}."
-        )
+        sentences.append(f"Far more values are missing than in training in {listing(dict.fromkeys(gaps), 6)}.")
     if far:
         sentences.append(f"Values lie far outside the training range in {count(far, 'row')}.")
     compared = any(line["standardised_difference"] is not None for line in lines)

@@ -64,9 +64,7 @@ def load_cohort(
         reasons = "".join(f" {name!r}: {reason}." for name, reason in list(screening.excluded.items())[:8])
         raise InputError(f"No column is left to predict {target!r} from.{reasons} --keep keeps a column.")
     features = pd.DataFrame({read.column.name: read.values for read in screening.features})
-    groups, grouping = group_rows(
-        features, outcome.codes, table.columns, screening.identifiers, choices.group
-    )
+    groups, grouping = group_rows(features, outcome.codes, table.columns, screening.identifiers, choices.group)
 
     identifiers = [name for name in table.columns if name in screening.identifiers or name == choices.group]
     schema = Schema(

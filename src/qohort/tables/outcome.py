@@ -55,9 +55,7 @@ def read_outcome(target: str, cells: Cells, positive: Sequence[object], codes: M
     else:
         chosen = {evident}
     is_chosen = np.isin(np.arange(len(names)), list(chosen))
-    classes = tuple(
-        tuple(n for n, c in zip(names, is_chosen, strict=True) if c == side) for side in (False, True)
-    )
+    classes = tuple(tuple(n for n, c in zip(names, is_chosen, strict=True) if c == side) for side in (False, True))
     harm = evident in (None, *chosen) and _SURVIVAL.isdisjoint(words(f"{target} {classes[1][0]}"))
     return Outcome(np.where(levels.codes < 0, -1, is_chosen[levels.codes]), classes, harm)
 
@@ -84,16 +82,12 @@ def _check_classes(target: str, levels: Levels, merging: bool) -> None:
         )
 
 
-def _positions(
-    target: str, positive: Sequence[object], names: list[str], codes: Mapping[str, str]
-) -> set[int]:
+def _positions(target: str, positive: Sequence[object], names: list[str], codes: Mapping[str, str]) -> set[int]:
     wanted = [str(value) for value in positive]
     found, _ = match_levels(pa.chunked_array([wanted]), names, codes)
     if found.min() < 0:
         value = wanted[int(found.argmin())]
-        raise InputError(
-            f"Column {target!r} has no value {value!r} for --positive. {suggestion(value, names)}"
-        )
+        raise InputError(f"Column {target!r} has no value {value!r} for --positive. {suggestion(value, names)}")
     if len(set(found)) == len(names):
         raise InputError(f"--positive names every value of column {target!r}. Leave at least one out.")
     return set(found.tolist())

@@ -95,9 +95,7 @@ def _locate(table: RawTable, needed: list[str]) -> dict[str, str]:
     exact = {name for name, own in found.items() if name == own}
     absent = [name for name, own in found.items() if own is None or (own != name and own in exact)]
     if absent:
-        listed = ", ".join(map(repr, absent[:10])) + (
-            f" and {len(absent) - 10} more" if len(absent) > 10 else ""
-        )
+        listed = ", ".join(map(repr, absent[:10])) + (f" and {len(absent) - 10} more" if len(absent) > 10 else "")
         raise InputError(f"The model needs columns that the table lacks: {listed}. Add or rename them.")
     return {name: own for name, own in found.items() if own}
 
@@ -124,12 +122,7 @@ def _read(table: RawTable, name: str, column: Column) -> tuple[pd.Series, list[F
     if findings and values.isna().all() and name in table.codes:
         values, findings = read_column(column, _stored_codes(table, name), ".")
     knows_values = column.kind != "category" or column.categories
-    if (
-        findings
-        and knows_values
-        and values.isna().all()
-        and table.columns[name].null_count <= len(table) - 20
-    ):
+    if findings and knows_values and values.isna().all() and table.columns[name].null_count <= len(table) - 20:
         expected = ", ".join(map(repr, column.categories[:8])) or f"{column.kind} values"
         raise InputError(f"No cell of column {name!r} can be used: the model was trained on {expected}.")
     return values, findings

@@ -58,9 +58,7 @@ def read_biomarker_input(
     for name in others if all_numbers else ():
         if name not in identifiers + carried and (column := infer(table, name)).kind in ("number", "yes/no"):
             numbers[name] = typed(table, column).values
-    return BiomarkerInput(
-        len(encoded), pd.DataFrame(numbers)[complete], table.as_written(carried), tuple(notes)
-    )
+    return BiomarkerInput(len(encoded), pd.DataFrame(numbers)[complete], table.as_written(carried), tuple(notes))
 
 
 def _as_numbers(read: TypedColumn) -> pd.Series:
@@ -84,9 +82,7 @@ def _complete_rows(encoded: pd.DataFrame, notes: list[str]) -> pd.Series:
     complete = ~gaps.any(axis=1)
     where = ", ".join(f"{n:,} in {name!r}" for name, n in gaps.sum().items() if n)
     if complete.sum() < 2:
-        raise InputError(
-            f"Fewer than two rows have every encoded value (gaps: {where}). Encode other columns."
-        )
+        raise InputError(f"Fewer than two rows have every encoded value (gaps: {where}). Encode other columns.")
     if where:
         notes.append(f"No biomarker for {count(int((~complete).sum()), 'row')} with gaps: {where}.")
     return complete

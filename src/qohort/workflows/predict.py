@@ -49,9 +49,7 @@ def predict(
 def _require_place(out: AnyPath, source: Source, overwrite: bool) -> None:
     place = Path(out).expanduser()
     if place.suffix.lower() != ".csv":
-        raise InputError(
-            f"Predictions are written as CSV. Give --out a name that ends in .csv, not {place.name!r}."
-        )
+        raise InputError(f"Predictions are written as CSV. Give --out a name that ends in .csv, not {place.name!r}.")
     if isinstance(source, str | PathLike) and place.resolve() == Path(source).expanduser().resolve():
         raise InputError(f"{place} is the table of patients itself. Choose another --out.")
     require_free(place, overwrite=overwrite)

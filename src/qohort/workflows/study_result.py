@@ -46,9 +46,7 @@ class Study:
         """A row for each model, best first. Each figure has columns NAME, NAME_low and NAME_high."""
         rows = {}
         for name, model in self.results["models"].items():
-            figures = {
-                key: value for key, value in model.items() if isinstance(value, dict) and "estimate" in value
-            }
+            figures = {key: value for key, value in model.items() if isinstance(value, dict) and "estimate" in value}
             rows[name] = {"kind": model["kind"], "status": model["status"]} | {
                 f"{figure}_{part}".removesuffix("_estimate"): number
                 for figure, interval in figures.items()

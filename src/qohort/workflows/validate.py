@@ -97,9 +97,7 @@ def validate(
     predictions = predictor.assess(patients)
     thresholds = np.broadcast_to(predictor.thresholds, predictions.probabilities.shape)
     scored = Scored(patients.outcome, predictions.probabilities, thresholds)
-    result = Validation(
-        _summarise(predictor, schema.target, predictions, scored), predictions.table(), scored
-    )
+    result = Validation(_summarise(predictor, schema.target, predictions, scored), predictions.table(), scored)
     if out is not None:
         result.save(out, overwrite=overwrite)
     return result

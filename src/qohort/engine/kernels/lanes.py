@@ -122,9 +122,7 @@ def clear(array: Any, start: int, stop: int) -> None:
 
 # π in two parts. The first has so few bits that its product with a whole number of turns is exact.
 _PI_HIGH, _PI_LOW = 3.1415926534682512, 1.2154201013012384e-10
-_SERIES = tuple(
-    ((-1) ** k / math.factorial(2 * k), (-1) ** k / math.factorial(2 * k + 1)) for k in range(10, -1, -1)
-)
+_SERIES = tuple(((-1) ** k / math.factorial(2 * k), (-1) ** k / math.factorial(2 * k + 1)) for k in range(10, -1, -1))
 
 
 @inline

@@ -26,9 +26,7 @@ def fuse(product: Record, factors: np.ndarray, rotors: np.ndarray) -> Quaternion
 
 
 @inline
-def share_torque(
-    product: Record, torque: Torque, factors: np.ndarray, rotors: np.ndarray, torques: np.ndarray
-) -> None:
+def share_torque(product: Record, torque: Torque, factors: np.ndarray, rotors: np.ndarray, torques: np.ndarray) -> None:
     """Each factor feels the torque on the product, turned back through the factors after it."""
     x, y, z = torque
     for at in range(product.end - 1, product.first_learning - 1, -1):

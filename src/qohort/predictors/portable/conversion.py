@@ -47,8 +47,7 @@ def _mlp(model: Any) -> list:
 def _averaged(members: list) -> list:
     trees = [member.tree_ for member in members]
     nodes = [
-        Nodes(t.feature, t.threshold, t.children_left, t.children_right, t.value[:, 0] / len(trees))
-        for t in trees
+        Nodes(t.feature, t.threshold, t.children_left, t.children_right, t.value[:, 0] / len(trees)) for t in trees
     ]
     return [Trees.of(nodes, np.zeros(members[0].n_classes_), single_precision=True)]
 

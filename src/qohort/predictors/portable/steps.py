@@ -36,9 +36,7 @@ class Splines:
         size = len(knots) - self.degree - 1
         if knots[self.degree] == knots[size]:  # a constant column
             return np.zeros((len(x), size))
-        return self.weight * BSpline(knots, np.eye(size), self.degree)(
-            x.clip(knots[self.degree], knots[size])
-        )
+        return self.weight * BSpline(knots, np.eye(size), self.degree)(x.clip(knots[self.degree], knots[size]))
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,7 @@ def load(path: AnyPath) -> Any:
     place = Path(path).expanduser()
     if not place.is_file():
         problem = "is a folder" if place.is_dir() else "does not exist"
-        raise InputError(
-            f"{str(path)!r} {problem}. Give a model's file, such as STUDY/models/logistic.qohort."
-        )
+        raise InputError(f"{str(path)!r} {problem}. Give a model's file, such as STUDY/models/logistic.qohort.")
     try:
         with zipfile.ZipFile(place) as archive:
             document = _document(archive)

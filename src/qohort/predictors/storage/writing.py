@@ -55,9 +55,7 @@ class Writer:
                 return {"gate": value.name}
             case PauliSum():
                 return {"paulis": self.write(value.terms)}
-        raise NotSavedError(
-            f"it is or holds a {type(value).__name__}, and only qohort's own estimators are saved"
-        )
+        raise NotSavedError(f"it is or holds a {type(value).__name__}, and only qohort's own estimators are saved")
 
     def _object(self, value: Any) -> dict[str, Any]:
         name = NAMES[type(value)]

@@ -56,9 +56,7 @@ def _named_group(name: str, cells: Cells) -> Link | None:
     return Link(levels.codes, Finding("group", name, message)) if _repeats(levels.codes) else None
 
 
-def _patients(
-    columns: Mapping[str, Cells], identifiers: Mapping[str, Identity], outcome: np.ndarray
-) -> list[Link]:
+def _patients(columns: Mapping[str, Cells], identifiers: Mapping[str, Identity], outcome: np.ndarray) -> list[Link]:
     """Patient identifiers that repeat, or else one other. First names and surnames would chain strangers."""
 
     def links(kind: Identity) -> list[Link]:

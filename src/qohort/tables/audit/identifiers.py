@@ -16,9 +16,7 @@ MAX_CATEGORIES = 100
 _PERSON = "patient|subject|subj|participant|person|individual|case|donor|proband|paciente|patienten"
 _RECORD = "record|sample|study|specimen|encounter|accession|serial|chart|file|hospital|medicalrecord|nhs"
 _NUMBER = "id|no|nr|num|nbr|number|code|codenumber|key|identifier|#"
-_SURELY_PATIENT = re.compile(
-    rf"(?:unique|anon)?(?:{_PERSON}|pat|pt)(?:{_RECORD})?(?:{_NUMBER})|id(?:{_PERSON})"
-)
+_SURELY_PATIENT = re.compile(rf"(?:unique|anon)?(?:{_PERSON}|pat|pt)(?:{_RECORD})?(?:{_NUMBER})|id(?:{_PERSON})")
 _PATIENT = re.compile(rf"{_PERSON}|id(?:no|num|number)?|identifier|mrn|ssn|[peur]id|usubjid|seqn|uuid|uhid")
 _NAME = re.compile(rf"(?:{_PERSON}|first|last|sur|fore|full|given|family)?name|initials|nombre|nom")
 _ROW = re.compile(r"unnamed\d*|(?:row|s|sl|sr)(?:no|nr|num|number|names?)|row(?:id)?")
@@ -81,11 +79,7 @@ def identity_by_number(name: str, values: np.ndarray, cells: Cells, is_first: bo
 def identity_by_text(column: Column, filled: int) -> Identity | None:
     """Codes such as "P017" or "9f3ac1e2", whether or not they repeat."""
     codes = pd.Series(column.categories[:5000], dtype=object).str
-    if (
-        len(column.categories) < FEW_VALUES
-        or codes.contains(r"\d").mean() < 0.9
-        or codes.count(" ").mean() > 1
-    ):
+    if len(column.categories) < FEW_VALUES or codes.contains(r"\d").mean() < 0.9 or codes.count(" ").mean() > 1:
         return None
     if codes.fullmatch(r"[\d.,]{1,4} ?[/:–-] ?[\d.,]{1,3}(:\d\d)?").all() and len(column.categories) < filled:
         return None  # bands, ratios and times of day

@@ -74,9 +74,7 @@ def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> 
 
         result.features.append(read := without_rare_categories(read))
         if objection:
-            result.findings.append(
-                Finding("kept", name, f"{name!r} was kept on request: {objection.reason}.")
-            )
+            result.findings.append(Finding("kept", name, f"{name!r} was kept on request: {objection.reason}."))
         elif leak:
             advice = f"If it is not known at the time of prediction, add {option('drop', name)}."
             result.findings.append(Finding("suspect", name, f"{name!r} is {leak.reason}. {advice}"))
@@ -103,9 +101,7 @@ def _describe(table: RawTable, name: str, choices: Choices) -> tuple[Column | No
     return column, identity
 
 
-def _unread_objection(
-    table: RawTable, column: Column, identity: Identity | None, choices: Choices
-) -> Objection | None:
+def _unread_objection(table: RawTable, column: Column, identity: Identity | None, choices: Choices) -> Objection | None:
     if column.name == choices.group:
         return Objection("identifier", "it groups the rows")
     if identity is not None:

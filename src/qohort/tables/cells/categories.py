@@ -43,9 +43,7 @@ def _shown(spelling: str) -> str:
     return key(spelling) if _NUMBER.fullmatch(key(spelling)) and not padded else tidy(spelling)
 
 
-def match_levels(
-    cells: Cells, names: Sequence[str], aliases: Mapping[str, str]
-) -> tuple[np.ndarray, np.ndarray]:
+def match_levels(cells: Cells, names: Sequence[str], aliases: Mapping[str, str]) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's position among known names (-1 for none), and which cells hold an unknown value."""
     exact = {name: index for index, name in enumerate(names)}
     alike = Counter(map(key, names))  # beside the genotypes AA and Aa, aa is neither

@@ -70,9 +70,7 @@ def parse_number(text: str, mark: str = ".") -> Written | None:
     value = float(digits.replace(",", ".") + (parts["exponent"] or ""))
     negative = parts["sign"] in ("-", "–") or suffix == "-"
     unit = re.sub(r"(?<=\w\w)s$", "", suffix.strip("+*-. "))
-    return Written(
-        -value if negative else value, bool(parts["bound"]) or suffix == "+", _SAME_UNIT.get(unit, unit)
-    )
+    return Written(-value if negative else value, bool(parts["bound"]) or suffix == "+", _SAME_UNIT.get(unit, unit))
 
 
 def read_numbers(name: str, cells: Cells, table_mark: str | None, unit: str = "") -> Numbers:
@@ -105,9 +103,7 @@ def read_numbers(name: str, cells: Cells, table_mark: str | None, unit: str = ""
     return _finite(values, odd, bounded, suffixes)
 
 
-def _finite(
-    values: np.ndarray, odd: np.ndarray, bounded: int = 0, suffixes: Counter[str] | None = None
-) -> Numbers:
+def _finite(values: np.ndarray, odd: np.ndarray, bounded: int = 0, suffixes: Counter[str] | None = None) -> Numbers:
     infinite = np.isinf(values)
     values = values + 0.0  # a copy, in which -0 is 0
     values[infinite] = np.nan

@@ -64,9 +64,7 @@ def read_statistical(path: Path) -> RawTable:
         if stored_as == "float" and frame[name].dtype == "float64":
             frame[name] = frame[name].astype("float32")
     for name, labels in about.variable_value_labels.items():
-        frame[name] = frame[name].mask(
-            frame[name].isin([c for c, label in labels.items() if is_missing(label)])
-        )
+        frame[name] = frame[name].mask(frame[name].isin([c for c, label in labels.items() if is_missing(label)]))
         if frame[name].dropna().isin(list(labels)).all():
             frame[name] = frame[name].map(labels)
             codes[name] = {key(str(code)): tidy(label) for code, label in labels.items()}

@@ -62,9 +62,7 @@ def table_in(grid: list[Cells], expected: Collection[str], notes: list[str], dec
     if (decimal := decimal_mark(pa.chunked_array(sample, pa.string()), decimal)) == ",":
         notes.append("Numbers have a decimal comma.")
     names = unique_names([header.headings[index] for index in kept])
-    return RawTable(
-        {name: body[index] for name, index in zip(names, kept, strict=True)}, tuple(notes), decimal
-    )
+    return RawTable({name: body[index] for name, index in zip(names, kept, strict=True)}, tuple(notes), decimal)
 
 
 def _rows_at(grid: list[Cells], rows: np.ndarray) -> list[Row]:
@@ -94,9 +92,7 @@ def _is_footer(row: Row, above: list[Row]) -> bool:
     if is_value(first) or any(fold(other[index]) == fold(first) for other in above):
         return False
     among_numbers = is_value(above[0][index])
-    if _TOTAL.fullmatch(fold(first)) or (
-        _STATISTIC.fullmatch(fold(first)) and (among_numbers or not all(row))
-    ):
+    if _TOTAL.fullmatch(fold(first)) or (_STATISTIC.fullmatch(fold(first)) and (among_numbers or not all(row))):
         return True
     if len(filled) == 1 < len(row):
         return among_numbers or is_remark(first) or len(first.split()) > 2

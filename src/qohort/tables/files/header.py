@@ -31,9 +31,7 @@ def find_header(top: list[Row], expected: Collection[str] = ()) -> Header:
 
     keys = {name_key(name) for name in expected if not parse_number(name) or len(expected) > 1}
     hits = {index: len(keys & {name_key(cell) for cell in top[index] if cell}) for index in wide}
-    first_data = next(
-        (index for index in wide if is_data[index] and sizes[index] > min(2, width - 1)), len(top)
-    )
+    first_data = next((index for index in wide if is_data[index] and sizes[index] > min(2, width - 1)), len(top))
     above = [index for index in wide if index < first_data and not is_data[index]][:10]
     candidates = [index for index in wide if hits[index] > len(keys) / 4] or above
     if not candidates:
@@ -89,8 +87,6 @@ def _starts_with_units(rows: list[Row]) -> bool:
         if not is_missing(first) and 2 * sum(map(is_value, rest)) > sum(map(bool, rest))
     ]
     unit_like = [
-        cell
-        for cell in over_numbers
-        if re.fullmatch(r"[(\[].*[)\]]|[$€£‰]", cell) or is_unit(fold(cell).rstrip("s"))
+        cell for cell in over_numbers if re.fullmatch(r"[(\[].*[)\]]|[$€£‰]", cell) or is_unit(fold(cell).rstrip("s"))
     ]
     return bool(unit_like) or len(set(over_numbers)) > 2

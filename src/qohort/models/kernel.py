@@ -1,0 +1,115 @@
+"""Logistic regression with a quantum kernel."""
+
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import eigh
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from qohort.features.scaling import Projection, apply, ranks
+from qohort.models import quantum_kernels as kernels
+from qohort.models.base import COUNT, Classifier, RandomState
+from qohort.models.evidence import class_scores, events_of, fit_by_evidence, row_weights
+from qohort.models.tuning import at_most
+
+BANDWIDTHS = (0.05, 0.15, 0.4, 0.8, 1.4)
+PROJECTED_ANGLE = 0.3  # radians for each standard deviation
+MOST_COMPONENTS = 150
+TUNING_ROWS = 2000
+
+
+class QuantumKernelClassifier(Classifier):
+    """Scores a patient by how alike their quantum state is to those of training patients, the landmarks.
+
+    Parameters
+    ----------
+    kernel : "fidelity" is |<ψ(x)|ψ(x')>|². "projected" compares only each qubit's own state, which a device
+        measures with a few circuits a patient (Huang et al., 2021).
+    bandwidth : how quickly likeness falls; at 1, two typical patients have about 0.14. "auto" takes the one of
+        five with the highest evidence on the training rows.
+    n_qubits : in a block. Features fill as many blocks as they need.
+    n_landmarks : with more training rows, a stratified sample of this size stands in for them (Nyström).
+    entangle : False leaves out the CZs.
+    random_state : fixes the sample.
+
+    Attributes
+    ----------
+    bandwidth_ : the one in use.
+    landmarks_ : scaled training rows. They are why this model is saved only on request.
+    circuits_ : the circuit of a block.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list]] = {
+        "kernel": [StrOptions({"fidelity", "projected"})],
+        "bandwidth": [Interval(Real, 0, None, closed="neither"), StrOptions({"auto"})],
+        "n_qubits": [Interval(Integral, 1, 10, closed="both")],
+        "n_landmarks": [COUNT],
+        "entangle": ["boolean"],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        kernel: str = "projected",
+        bandwidth: float | str = "auto",
+        *,
+        n_qubits: int = 4,
+        n_landmarks: int = 300,
+        entangle: bool = True,
+        random_state: RandomState = None,
+    ) -> None:
+        self.kernel = kernel
+        self.bandwidth = bandwidth
+        self.n_qubits = n_qubits
+        self.n_landmarks = n_landmarks
+        self.entangle = entangle
+        self.random_state = random_state
+
+    def _fit(self, X: np.ndarray, labels: np.ndarray, groups: Any, rng: np.random.Generator) -> None:
+        self.steps_ = (ranks(X).standardised(X),)
+        self.circuits_ = (kernels.block_circuit(min(int(self.n_qubits), X.shape[1]), bool(self.entangle)),)
+        rows, weights, everyone = apply(self.steps_, X), row_weights(labels, groups), np.arange(len(X))
+        self.landmarks_, self.holds_patient_rows_ = (
+            rows[at_most(self.n_landmarks, everyone, labels, rng)],
+            True,
+        )
+
+        sample = at_most(TUNING_ROWS, everyone, labels, rng)
+        candidates = BANDWIDTHS if isinstance(self.bandwidth, str) else [float(self.bandwidth)]
+        trials = {b: self._regress(rows[sample], labels[sample], weights[sample], b) for b in candidates}
+        self.bandwidth_ = max(trials, key=lambda bandwidth: trials[bandwidth][0])
+        if len(sample) < len(rows):
+            trials[self.bandwidth_] = self._regress(rows, labels, weights, self.bandwidth_)
+        self.readout_ = trials[self.bandwidth_][1]
+
+    def _kernel(self, rows: np.ndarray, others: np.ndarray, bandwidth: float) -> np.ndarray:
+        """Between scaled rows. The spread of the angles is set so that any number of features falls alike."""
+        circuit, rate = self.circuits_[0], bandwidth**2 / rows.shape[1]
+        if self.kernel == "fidelity":
+            return kernels.fidelities(*(kernels.block_states(circuit, np.sqrt(2 * rate) * r) for r in (rows, others)))
+        first, second = (kernels.bloch_vectors(circuit, PROJECTED_ANGLE * r) for r in (rows, others))
+        return kernels.projected(first, second, rate / PROJECTED_ANGLE**2)
+
+    def _regress(
+        self, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, bandwidth: float
+    ) -> tuple[float, Projection]:
+        """The evidence, and the map from a row's kernel with the landmarks to its log-odds."""
+        values, vectors = eigh(self._kernel(self.landmarks_, self.landmarks_, bandwidth))
+        kept = np.flatnonzero(values > 1e-9 * values[-1])[-MOST_COMPONENTS:]
+        basis = vectors[:, kept] / np.sqrt(values[kept])
+        parts = np.array_split(rows, 1 + len(rows) // 4096)
+        design = np.vstack([self._kernel(part, self.landmarks_, bandwidth) @ basis for part in parts])
+        shape = np.full(len(kept), 1 / max(design.var(axis=0).sum(), 1e-9))
+        fits = [fit_by_evidence(design, event, weights, shape, np.zeros(len(kept), int)) for event in events_of(labels)]
+        matrix = basis @ np.transpose([fit.coefficients for fit in fits])
+        return sum(fit.log_evidence for fit in fits), Projection(matrix, np.array([fit.intercept for fit in fits]))
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        return class_scores(self.readout_(self._kernel(apply(self.steps_, X), self.landmarks_, self.bandwidth_)))
+
+    def kernel_matrix(self, X: ArrayLike, Y: ArrayLike | None = None) -> np.ndarray:
+        """The fitted kernel between the rows of `X` and those of `Y`, or of `X` again."""
+        first, second = (apply(self.steps_, self._checked(rows)) for rows in (X, X if Y is None else Y))
+        return self._kernel(first, second, self.bandwidth_)

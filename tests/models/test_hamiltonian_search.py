@@ -17,9 +17,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from qohort.circuits.patient_state import pauli_strings, spelled
 from qohort.errors import InputError
 from qohort.features.scaling import apply
-from qohort.models.hamiltonian_cuts import best_cut
 from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
-from qohort.models.hamiltonian_trials import coefficient_pool, make_trials
+from qohort.models.hamiltonian_search.cuts import best_cut
+from qohort.models.hamiltonian_search.trials import coefficient_pool, make_trials
 
 LOSSES = {
     "simple": lambda y, said: np.mean(y != said),

@@ -1,6 +1,7 @@
 """The command line. Each command imports its work only when it runs, which keeps `--help` instant."""
 
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -42,6 +43,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks a letter must not cost the results
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="qohort")
     except InputError as error:

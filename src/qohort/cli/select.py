@@ -28,7 +28,8 @@ def select(
     import qohort
     from qohort.cli.terminal import progress_bar, say, show_table
     from qohort.outputs import unused
-    from qohort.report.words import listing, number
+    from qohort.report.verdict import outcome_sentence
+    from qohort.report.words import number
 
     folder = out or unused("qohort-selection")
     with progress_bar("Searching") as progress:
@@ -52,13 +53,8 @@ def select(
             overwrite=overwrite,
             progress=progress,
         )
-    cohort = result.cohort
-    event = f"The event is {cohort.target} = {cohort.labels[1]}."
-    say(
-        "",
-        event if len(cohort.labels) == 2 else f"The classes of {cohort.target} are {listing(cohort.labels)}.",
-    )
-    say(*(f"Left out {name!r}: {reason}." for name, reason in list(cohort.excluded.items())[:8]))
+    say("", outcome_sentence(result.outcome))
+    say(*(f"Left out {name!r}: {reason}." for name, reason in list(result.cohort.excluded.items())[:8]))
     say("", f"Chosen: {', '.join(result.chosen)}")
     ranking = enumerate(result.subsets[:6], 1)
     show_table(["Rank", "Best subsets", "Fitness"], ([n, ", ".join(names), number(f)] for n, (names, f) in ranking))

@@ -86,6 +86,7 @@ def run_and_show(run: Callable[..., Any], default_folder: str, out: Path | None,
         result = run(out=folder, progress=progress, **options)
     say("", *introduction(result.results))
     show_table(*headline_table(result.results))
-    say(*result.verdict, "", f"Report: {folder / 'report.html'}")
+    say(*result.verdict, "", *(f"{name} was not saved: {reason}." for name, reason in result.unsaved.items()))
+    say(f"Report: {folder / 'report.html'}")
     if "best" not in result.results:
         raise typer.Exit(1)

@@ -18,7 +18,7 @@ from qohort.engine.training import Examples, Start
 from qohort.errors import InputError
 from qohort.features.scaling import Step, one_for_each_qubit, ranks
 from qohort.models.base import COUNT, RandomState
-from qohort.models.depth_search import search_depth
+from qohort.models.fitting.depth_search import search_depth
 from qohort.models.variational import (
     TRAINING_CONSTRAINTS,
     Share,

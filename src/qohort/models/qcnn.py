@@ -18,7 +18,7 @@ from qohort.engine.training import Examples, Settings, Start, Trained
 from qohort.errors import InputError
 from qohort.features.scaling import PairProducts, Step, one_for_each_qubit, ranks
 from qohort.models.base import COUNT, RandomState
-from qohort.models.cobyla import train_by_cobyla
+from qohort.models.fitting.cobyla import train_by_cobyla
 from qohort.models.variational import (
     TRAINING_CONSTRAINTS,
     Share,

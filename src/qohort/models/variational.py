@@ -13,8 +13,8 @@ from qohort.engine import Network, evaluate
 from qohort.engine.training import Examples, Settings, Start, Trained, examples_of, train
 from qohort.features.scaling import Step, apply
 from qohort.models.base import COUNT, Classifier
-from qohort.models.calibration import Calibration, calibrate
-from qohort.models.folds import stratified_folds
+from qohort.models.fitting.calibration import Calibration, calibrate
+from qohort.models.fitting.folds import stratified_folds
 from qohort.threads import in_threads
 
 TRAINING_CONSTRAINTS: dict[str, list] = {

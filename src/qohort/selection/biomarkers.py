@@ -15,7 +15,7 @@ from qohort.engine.shots import shots_for, string_expectations
 from qohort.engine.spectrum import energy_ranges
 from qohort.errors import InputError, suggestion
 from qohort.features.patient_angles import Encoding, patient_angles
-from qohort.models.hamiltonian_trials import MAX_TRIALS, Coefficients, Trials, coefficient_pool, make_trials
+from qohort.models.hamiltonian_search.trials import MAX_TRIALS, Coefficients, Trials, coefficient_pool, make_trials
 
 Ranking = Literal["relative", "absolute"]
 Progress = Callable[[int, int], None]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer
 
-from qohort.models.any_estimator import fit_estimator
-from qohort.models.folds import Fold
+from qohort.models.fitting.any_estimator import fit_estimator
+from qohort.models.fitting.folds import Fold
 from qohort.threads import in_threads
 
 Subset = tuple[int, ...]

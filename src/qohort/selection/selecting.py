@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils._param_validation import HasMethods
 
-from qohort.models.any_estimator import fit_estimator
 from qohort.models.base import Classifier, RandomState
+from qohort.models.fitting.any_estimator import fit_estimator
 
 
 class SelectingClassifier(Classifier):

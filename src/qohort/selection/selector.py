@@ -17,9 +17,9 @@ from sklearn.utils.validation import check_is_fitted
 from qohort.errors import InputError
 from qohort.features.association import association
 from qohort.models.base import COUNT, RandomState, checked_training_rows, generator
-from qohort.models.folds import stratified_folds
+from qohort.models.fitting.folds import stratified_folds
+from qohort.models.fitting.tuning import at_most
 from qohort.models.qcnn import QCNNClassifier
-from qohort.models.tuning import at_most
 from qohort.selection.fitness import Fitness, Scorer, Subset, scorer_for
 from qohort.selection.swarms import METHODS
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from qohort.features.encoding import Encoding, learn_encoding
-from qohort.models.any_estimator import fit_estimator
-from qohort.models.folds import stratified_folds
+from qohort.models.fitting.any_estimator import fit_estimator
+from qohort.models.fitting.folds import stratified_folds
 from qohort.studies.design import Design, Rows
 from qohort.studies.importance import column_importance
 from qohort.studies.statistics.permutation import permuted

@@ -3,7 +3,7 @@
 import numpy as np
 
 from qohort.errors import InputError
-from qohort.models.folds import stratified_folds
+from qohort.models.fitting.folds import stratified_folds
 
 LEAST_PER_CLASS = 5
 LEAST_PER_FOLD = 2

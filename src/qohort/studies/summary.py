@@ -85,14 +85,16 @@ def _counts(labels: np.ndarray, names: tuple[str, ...]) -> dict[str, Any]:
     return {"rows": len(labels), "events": events, "classes": dict(zip(names, sizes, strict=True))}
 
 
+def outcome_summary(target: str, labels: tuple[str, ...], outcome: np.ndarray) -> dict[str, Any]:
+    positive = labels[1] if len(labels) == 2 else None
+    return {"target": target, "labels": labels, "positive": positive, **_counts(outcome, labels)}
+
+
 def _data(cohort: Cohort, design: Design) -> dict[str, Any]:
     rows, test = design.development, design.final_test
     set_aside = dict.fromkeys(set(cohort.features) - set(design.columns), "the existing score to compare with")
     return {
-        "target": cohort.target,
-        "labels": cohort.labels,
-        "positive": cohort.labels[1] if len(cohort.labels) == 2 else None,
-        **_counts(rows.labels, cohort.labels),
+        **outcome_summary(cohort.target, cohort.labels, rows.labels),
         "features": design.columns,
         "excluded": cohort.excluded | set_aside,
         "rows_read": len(cohort.outcome) + cohort.unlabelled,

@@ -12,13 +12,13 @@ from sklearn.base import clone
 
 from qohort.errors import InputError, suggestion
 from qohort.features.encoding import learn_encoding
-from qohort.models.folds import stratified_folds
+from qohort.models.fitting.folds import stratified_folds
 from qohort.outputs import AnyPath, new_folder, require_free, write_json
 from qohort.parallel import Progress, Workers
 from qohort.report.explanation import convergence
 from qohort.selection.selector import SwarmSelector
 from qohort.selection.swarms import METHODS
-from qohort.studies.summary import plain
+from qohort.studies.summary import outcome_summary, plain
 from qohort.tables import Cohort, load_cohort
 
 
@@ -29,6 +29,10 @@ class Selection:
     """Fitted to all rows."""
     resampled: list[SwarmSelector]
     """Each fitted to about four fifths of the patients."""
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        return outcome_summary(self.cohort.target, self.cohort.labels, self.cohort.outcome)
 
     @property
     def chosen(self) -> list[str]:
@@ -54,11 +58,8 @@ class Selection:
         return convergence(curves, steps)
 
     def save(self, out: AnyPath, *, overwrite: bool = False) -> Path:
-        labels = self.cohort.labels
         summary = {
-            "target": self.cohort.target,
-            "labels": labels,
-            "positive": labels[1] if len(labels) == 2 else None,
+            **self.outcome,
             "excluded": self.cohort.excluded,
             "method": self.selector.method,
             "chosen": self.chosen,

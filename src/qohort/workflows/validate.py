@@ -20,10 +20,9 @@ from qohort.report.page import Report
 from qohort.report.validation import validation_report, validation_verdict
 from qohort.studies.statistics.estimates import single_sample
 from qohort.studies.statistics.metrics import Scored
-from qohort.studies.summary import plain
+from qohort.studies.summary import outcome_summary, plain
 from qohort.tables import load_patients
 from qohort.tables.files.source import Source
-from qohort.workflows.outcomes import outcome_summary
 from qohort.workflows.predict import as_predictor
 
 

@@ -13,12 +13,12 @@ from qohort.features.phenotypes import PhenotypeClusters
 from qohort.features.skew import SkewCorrector
 from qohort.features.visits import VisitChanges
 from qohort.models import multi_vqc
-from qohort.models.calibration import Calibration
 from qohort.models.classical import ClassicalClassifier
+from qohort.models.fitting.calibration import Calibration
 from qohort.models.hamiltonian import HamiltonianClassifier
-from qohort.models.hamiltonian_cuts import Cut
-from qohort.models.hamiltonian_fit import Terms
+from qohort.models.hamiltonian.terms import Terms
 from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
+from qohort.models.hamiltonian_search.cuts import Cut
 from qohort.models.kernel import QuantumKernelClassifier
 from qohort.models.qcnn import QCNNClassifier
 from qohort.predictors.portable import steps

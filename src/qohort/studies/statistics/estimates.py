@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, logit
 
-from qohort.models.folds import stratified_folds
+from qohort.models.fitting.folds import stratified_folds
 from qohort.studies.statistics.intervals import Interval, t_interval, wilson
 from qohort.studies.statistics.metrics import Scored, auroc, denominators, figures
 

@@ -10,10 +10,10 @@ from sklearn.utils._param_validation import StrOptions
 
 from qohort.features.scaling import apply, ranks
 from qohort.models.base import Classifier, RandomState
-from qohort.models.calibration import Calibration, calibrate
-from qohort.models.families import EXACT_SVM_ROWS, FAMILIES, NYSTROEM_FEATURES, Job
-from qohort.models.folds import Fold
-from qohort.models.tuning import MOST_TRAINING_ROWS, at_most, tuning_folds
+from qohort.models.classical.families import EXACT_SVM_ROWS, FAMILIES, NYSTROEM_FEATURES, Job
+from qohort.models.fitting.calibration import Calibration, calibrate
+from qohort.models.fitting.folds import Fold
+from qohort.models.fitting.tuning import MOST_TRAINING_ROWS, at_most, tuning_folds
 
 _LEAST_SHARE = 0.005  # a leaf without a class has not proved it impossible
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from qohort.models.folds import Fold, stratified_folds
+from qohort.models.fitting.folds import Fold, stratified_folds
 
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 3000

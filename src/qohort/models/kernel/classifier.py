@@ -9,10 +9,10 @@ from scipy.linalg import eigh
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from qohort.features.scaling import Projection, apply, ranks
-from qohort.models import quantum_kernels as kernels
 from qohort.models.base import COUNT, Classifier, RandomState
-from qohort.models.evidence import class_scores, events_of, fit_by_evidence, row_weights
-from qohort.models.tuning import at_most
+from qohort.models.fitting.evidence import class_scores, events_of, fit_by_evidence, row_weights
+from qohort.models.fitting.tuning import at_most
+from qohort.models.kernel import kernels
 
 BANDWIDTHS = (0.05, 0.15, 0.4, 0.8, 1.4)
 PROJECTED_ANGLE = 0.3  # radians for each standard deviation

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from qohort.circuits import PauliSum
-from qohort.models.hamiltonian_trials import Trials
+from qohort.models.hamiltonian_search.trials import Trials
 
 Loss = Literal["simple", "balanced", "penalized"]
 

@@ -19,10 +19,10 @@ from qohort.errors import InputError, suggestion
 from qohort.features.patient_angles import Encoding, choose_columns, patient_angles
 from qohort.features.scaling import Columns, Projection, apply
 from qohort.models.base import Classifier, RandomState
-from qohort.models.calibration import calibrate
-from qohort.models.folds import stratified_folds
-from qohort.models.hamiltonian_cuts import Cut, Loss, best_cut
-from qohort.models.hamiltonian_trials import MAX_TRIALS, Coefficients, coefficient_pool, make_trials
+from qohort.models.fitting.calibration import calibrate
+from qohort.models.fitting.folds import stratified_folds
+from qohort.models.hamiltonian_search.cuts import Cut, Loss, best_cut
+from qohort.models.hamiltonian_search.trials import MAX_TRIALS, Coefficients, coefficient_pool, make_trials
 
 _ENOUGH_TO_CALIBRATE = 500  # held-out rows of every class
 

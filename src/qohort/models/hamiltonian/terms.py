@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qohort.models.evidence import fit_by_evidence
-from qohort.models.hamiltonian_terms import FEATURE, PAIR, measure_blocks
-from qohort.models.interactions import PRIOR, chance_of_interaction
+from qohort.models.fitting.evidence import fit_by_evidence
+from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks
+from qohort.models.hamiltonian.interactions import PRIOR, chance_of_interaction
 
 SPREADS = np.array([0.7, 0.25, 0.15, 0.08, 0.7])
 """The prior spread of a feature's terms: the straighter, the more is expected of it."""

@@ -15,9 +15,9 @@ from qohort.errors import InputError, suggestion
 from qohort.features.association import association
 from qohort.features.scaling import Warp, ranks
 from qohort.models.base import Classifier, RandomState
-from qohort.models.evidence import class_scores, events_of, row_weights
-from qohort.models.hamiltonian_fit import Terms, TrainingTerms
-from qohort.models.hamiltonian_terms import FEATURE, PAIR, measure_blocks, side_by_side
+from qohort.models.fitting.evidence import class_scores, events_of, row_weights
+from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks, side_by_side
+from qohort.models.hamiltonian.terms import Terms, TrainingTerms
 
 
 class HamiltonianClassifier(Classifier):

@@ -9,7 +9,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from qohort.models.folds import stratified_folds
+from qohort.models.fitting.folds import stratified_folds
 
 
 def fit_estimator(unfitted: Any, X: ArrayLike, labels: np.ndarray, groups: Any, seed: int) -> Any:

@@ -1,0 +1,5 @@
+"""The quantum kernel."""
+
+from qohort.models.kernel.classifier import QuantumKernelClassifier
+
+__all__ = ["QuantumKernelClassifier"]

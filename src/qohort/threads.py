@@ -4,18 +4,24 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from threading import Lock
+from threading import Barrier, Lock
 from typing import TypeVar
 
-import sklearn  # noqa: F401  (loads the thread pools that the controller must find)
-from joblib import effective_n_jobs
+from joblib import cpu_count, effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-thread_pools = cache(ThreadpoolController)
+core_count = cache(cpu_count)
 _lock, _limit, _holders = Lock(), ExitStack(), 0
+
+
+@cache
+def thread_pools() -> ThreadpoolController:
+    import sklearn  # noqa: F401  (loads the BLAS and OpenMP libraries that the controller must find)
+
+    return ThreadpoolController()
 
 
 def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: int | None) -> list[Result]:
@@ -24,6 +30,25 @@ def in_threads(work: Callable[[Task], Result], tasks: Sequence[Task], n_jobs: in
         return [work(task) for task in tasks]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(work, tasks))
+
+
+def all_at_once(work: Callable[[int], Result], count: int) -> list[Result]:
+    """`work` for each number below `count`, for threads that wait for each other: all start, or none does."""
+    if count == 1:
+        return [work(0)]
+    start = Barrier(count)
+
+    def when_all_are_there(number: int) -> Result:
+        start.wait()
+        return work(number)
+
+    with ThreadPoolExecutor(count) as pool:
+        try:
+            futures = [pool.submit(when_all_are_there, number) for number in range(count)]
+        except BaseException:
+            start.abort()
+            raise
+        return [future.result() for future in futures]
 
 
 @contextmanager

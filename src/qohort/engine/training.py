@@ -1,18 +1,25 @@
 """Trains a network whose outputs are class scores. All circuit models share this."""
 
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from qohort.engine.fusion import fuse
 from qohort.engine.kernels.descent import PROGRESS, Examples, Learner, Schedule, run_epochs
+from qohort.engine.kernels.lanes import LANES
+from qohort.engine.kernels.team import Team
 from qohort.engine.memory import load_network
 from qohort.engine.network import Network
 from qohort.engine.simulation import checked
 from qohort.errors import InputError
+from qohort.threads import all_at_once
 
-# Compiled code cannot be interrupted, so it comes back to Python after about this many amplitude updates.
-_WORK_BETWEEN_RETURNS = 200_000_000
+# Work is counted in amplitude updates, each about a quarter of a nanosecond.
+_WORK_BETWEEN_RETURNS = 400_000_000  # compiled code cannot be interrupted, so it comes back to Python
+_LEAST_WORK_IN_A_CHUNK = 40_000
+_MOST_CHUNKS = 32
 
 
 @dataclass(frozen=True)
@@ -57,6 +64,19 @@ def _within(indices: np.ndarray, stop: int) -> bool:
     return not len(indices) or bool(indices.min() >= 0 and indices.max() < stop)
 
 
+@lru_cache(maxsize=256)
+def _work_in_a_row(network: Network) -> int:
+    in_gates = sum(run.size for circuit in network.circuits for run in fuse(circuit)[0])
+    return 2 * in_gates + network.n_weights + 150
+
+
+def chunks_in_a_batch(network: Network, n_rows: int, settings: Settings) -> int:
+    """The most threads that can share a step. It is a power of two, so that they share evenly."""
+    rows = min(settings.batch_size or n_rows, n_rows)
+    most = min(rows * _work_in_a_row(network) // _LEAST_WORK_IN_A_CHUNK, rows // LANES, _MOST_CHUNKS)
+    return 1 << (max(int(most), 1).bit_length() - 1)
+
+
 def train(
     network: Network,
     start: Start,
@@ -65,6 +85,7 @@ def train(
     validation: np.ndarray,
     settings: Settings,
     seed: int,
+    n_threads: int = 1,
 ) -> Trained:
     """Minimises cross-entropy on the rows numbered `training`, and watches those numbered `validation`."""
     if (examples.rows.shape[1], len(examples.class_weights)) != (network.n_inputs, network.n_outputs):
@@ -73,35 +94,44 @@ def train(
     if not (len(training) and _within(np.concatenate([training, validation]), len(examples.rows))):
         raise InputError("Training needs at least one row, and row numbers within the examples.")
     weights, penalty, centre = (checked("weights", part, network.n_weights) for part in start)
-    program, work = load_network(network, backward=True)
-
-    learner = Learner(
-        weights.copy(),
-        weights.copy(),
-        gradient=np.zeros_like(weights),
-        mean=np.zeros_like(weights),
-        mean_square=np.zeros_like(weights),
-        dice=np.array([seed], np.uint64),
-        progress=np.array([(0, 0, 0, np.inf)], PROGRESS),
-    )
     schedule = Schedule(
         float(settings.learning_rate),
         int(settings.batch_size or len(training)),
         int(settings.patience or settings.max_epochs),
         float(settings.tolerance),
     )
-    work_per_epoch = len(training) * (int(program.gates["size"].sum()) + len(weights) + 100)
-    progress, history = learner.progress[0], []
+
+    n_chunks = chunks_in_a_batch(network, len(training), settings)
+    ranks = range(min(n_threads, n_chunks))
+    meetings, results = np.zeros((len(ranks), 16), np.int64), np.zeros((2, n_chunks, len(weights) + 16))
+    own = [(*load_network(network, backward=True), training.copy(), _learner(weights, seed)) for _ in ranks]
+
+    def run(rank: int, n_epochs: int) -> np.ndarray:
+        program, work, order, learner = own[rank]
+        team, history = Team(rank, meetings, results), np.tile([0, 0, np.nan, np.nan], (n_epochs, 1))
+        try:
+            run_epochs(program, work, examples, order, validation, schedule, penalty, centre, learner, team, history)
+        except BaseException:
+            meetings[rank] = np.iinfo(np.int64).max  # or the others would wait for this thread for ever
+            raise
+        return history
+
+    learner, parts = own[0][-1], []
+    progress, stretch = learner.progress[0], 1 + _WORK_BETWEEN_RETURNS // (len(training) * _work_in_a_row(network))
     while (left := settings.max_epochs - progress["epochs"]) and (
         progress["epochs"] - progress["best_epoch"] < schedule.patience
     ):
-        history.append(np.zeros((min(left, 1 + _WORK_BETWEEN_RETURNS // work_per_epoch, 10_000), 4)))
-        history[-1][:, 2:] = np.nan
-        run_epochs(program, work, examples, training, validation, schedule, penalty, centre, learner, history[-1])
+        parts.append(all_at_once(partial(run, n_epochs=min(left, stretch, 10_000)), len(ranks))[0])
 
-    curves = np.concatenate(history)[: progress["epochs"]]
+    history = np.concatenate(parts)[: progress["epochs"]]
     if not np.isfinite(learner.weights).all():
         raise InputError("Training diverged. Lower the learning rate.")
     if settings.patience is None:
-        return Trained(learner.weights, curves, len(curves))
-    return Trained(learner.best_weights, curves, int(progress["best_epoch"]))
+        return Trained(learner.weights, history, len(history))
+    return Trained(learner.best_weights, history, int(progress["best_epoch"]))
+
+
+def _learner(weights: np.ndarray, seed: int) -> Learner:
+    gradient, mean, mean_square = np.zeros((3, len(weights)))
+    dice, progress = np.array([seed, 0], np.uint64), np.array([(0, 0, 0, np.inf)], PROGRESS)
+    return Learner(weights.copy(), weights.copy(), gradient, mean, mean_square, dice, progress)

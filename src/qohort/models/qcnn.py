@@ -171,8 +171,8 @@ class QCNNClassifier(VariationalClassifier):
         return matrix
 
     def _optimise(
-        self, network: Network, start: Start, examples: Examples, share: Share, settings: Settings
+        self, network: Network, start: Start, examples: Examples, share: Share, settings: Settings, threads: int
     ) -> Trained:
         if self.optimizer == "cobyla":
             return train_by_cobyla(network, start, examples, share.training, share.validation, settings)
-        return super()._optimise(network, start, examples, share, settings)
+        return super()._optimise(network, start, examples, share, settings, threads)

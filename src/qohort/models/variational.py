@@ -5,17 +5,18 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.class_weight import compute_class_weight
 
 from qohort.circuits import Circuit
 from qohort.engine import Network, evaluate
-from qohort.engine.training import Examples, Settings, Start, Trained, examples_of, train
+from qohort.engine.training import Examples, Settings, Start, Trained, chunks_in_a_batch, examples_of, train
 from qohort.features.scaling import Step, apply
 from qohort.models.base import COUNT, Classifier
 from qohort.models.fitting.calibration import Calibration, calibrate
 from qohort.models.fitting.folds import stratified_folds
-from qohort.threads import in_threads
+from qohort.threads import core_count, in_threads
 
 TRAINING_CONSTRAINTS: dict[str, list] = {
     "entangle": ["boolean"],
@@ -104,14 +105,19 @@ class VariationalClassifier(Classifier):
     def _train_members(
         self, network: Network, examples: Examples, shares: list[Share], n_jobs: int | None
     ) -> tuple[Trained, ...]:
+        """Threads take a member each, or where they would not share those evenly, share each step."""
+        threads, first = min(effective_n_jobs(n_jobs), core_count()), shares[0]
+        chunks = chunks_in_a_batch(network, len(first.training), self._settings(first))
+        together = min(threads, chunks) > len(shares) / -(-len(shares) // threads)
+
         def member(share: Share) -> Trained:
             start = self._start(network, np.random.default_rng(share.seed))
             start = start._replace(penalty=start.penalty / len(share.training))
             if not network.ends_in_circuit:
                 _start_at_prevalence(network, start.weights, examples, share.training)
-            return self._optimise(network, start, examples, share, self._settings(share))
+            return self._optimise(network, start, examples, share, self._settings(share), threads if together else 1)
 
-        return tuple(in_threads(member, shares, n_jobs))
+        return tuple(in_threads(member, shares, 1 if together else threads))
 
     def _settings(self, share: Share) -> Settings:
         # About 32 steps an epoch at most: on a large table, large batches keep Adam's steps quiet.
@@ -120,9 +126,9 @@ class VariationalClassifier(Classifier):
         return Settings(self.max_epochs, self.learning_rate, size, patience, self.tol)
 
     def _optimise(
-        self, network: Network, start: Start, examples: Examples, share: Share, settings: Settings
+        self, network: Network, start: Start, examples: Examples, share: Share, settings: Settings, threads: int
     ) -> Trained:
-        return train(network, start, examples, share.training, share.validation, settings, share.seed)
+        return train(network, start, examples, share.training, share.validation, settings, share.seed, threads)
 
     def _calibrate(self, examples: Examples, shares: list[Share]) -> Calibration:
         """From each member's scores of its held-out rows. Bare expectations are left as they are."""

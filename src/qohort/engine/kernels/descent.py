@@ -10,6 +10,7 @@ from qohort.engine.kernels.lanes import LANES
 from qohort.engine.kernels.layout import Program, Workspace
 from qohort.engine.kernels.network import reverse, run, set_row, set_weights, take_gradient
 from qohort.engine.kernels.random import shuffle
+from qohort.engine.kernels.team import Team, meet, whose_turn
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
 
@@ -38,10 +39,11 @@ class Learner(NamedTuple):
     mean: np.ndarray
     mean_square: np.ndarray
     dice: np.ndarray
+    """For the batches, and for dropout in the chunk at hand."""
     progress: np.ndarray
 
 
-@kernel
+@inline
 def _score(
     program: Program, work: Workspace, examples: Examples, chosen: np.ndarray, dice: np.ndarray
 ) -> tuple[float, int]:
@@ -71,6 +73,29 @@ def _score(
     return loss, right
 
 
+@kernel
+def _score_together(
+    program: Program, work: Workspace, examples: Examples, batch: np.ndarray, learner: Learner, team: Team, learn: bool
+) -> tuple[float, float]:
+    """As `_score`, shared out over the team. Learning leaves the summed gradient in the learner."""
+    results, gradient = team.results[whose_turn(team)], learner.gradient[: len(learner.gradient) if learn else 0]
+    size = LANES * -(-len(batch) // (LANES * len(results)))
+    for chunk in range(team.rank, len(results), len(team.meetings)):
+        learner.dice[1] = learner.dice[0] ^ np.uint64((learner.progress[0].steps * len(results) + chunk + 1) << 20)
+        rows, dice = batch[chunk * size : (chunk + 1) * size], learner.dice[1 : 1 + learn]
+        results[chunk, 0], results[chunk, 1] = _score(program, work, examples, rows, dice)
+        if learn:
+            take_gradient(program, work, results[chunk, 2 : 2 + len(gradient)])
+    meet(team)
+    loss = right = 0.0
+    gradient[:] = 0.0
+    for result in results:
+        loss, right = loss + result[0], right + result[1]
+        for i in range(len(gradient)):
+            gradient[i] += result[2 + i]
+    return loss, right
+
+
 @inline
 def _adam_step(learner: Learner, rows: int, rate: float, penalty: np.ndarray, centre: np.ndarray) -> None:
     progress = learner.progress[0]
@@ -95,6 +120,7 @@ def run_epochs(
     penalty: np.ndarray,
     centre: np.ndarray,
     learner: Learner,
+    team: Team,
     history: np.ndarray,
 ) -> None:
     """An epoch for each row of `history`, or until patience runs out.
@@ -108,17 +134,16 @@ def run_epochs(
             shuffle(training, learner.dice)
         for start in range(0, len(training), schedule.batch_size):
             batch = training[start : start + schedule.batch_size]
-            loss, right = _score(program, work, examples, batch, learner.dice)
+            loss, right = _score_together(program, work, examples, batch, learner, team, np.bool_(True))
             record[0] += loss / len(training)
             record[1] += right / len(training)
-            take_gradient(program, work, learner.gradient)
             _adam_step(learner, len(batch), schedule.learning_rate, penalty, centre)
             set_weights(program, work, weights)
         progress.epochs += 1
 
         watched = record[0]
         if len(validation):
-            loss, right = _score(program, work, examples, validation, learner.dice[:0])
+            loss, right = _score_together(program, work, examples, validation, learner, team, np.bool_(False))
             watched = record[2] = loss / len(validation)
             record[3] = right / len(validation)
         if watched < progress.best_loss - schedule.tolerance:

@@ -19,13 +19,21 @@ from pyarrow import csv as arrow_csv
 from qohort.errors import InputError
 
 AnyPath = str | os.PathLike[str]
+UNFINISHED = ".unfinished-"
+"""How the names of work in progress start."""
+
+
+def _is_taken(place: Path) -> bool:
+    if place.is_dir():
+        return any(not entry.name.startswith(UNFINISHED) for entry in place.iterdir())
+    return place.exists()
 
 
 def unused(path: AnyPath) -> Path:
     """`path`, or if that is taken the first of `name-2`, `name-3`… that is not."""
     first = Path(path)
     paths = (first.with_stem(f"{first.stem}-{n}") if n > 1 else first for n in count(1))
-    return next(path for path in paths if not path.exists())
+    return next(path for path in paths if not _is_taken(path))
 
 
 def require_free(path: AnyPath, *, overwrite: bool, folder: bool = False) -> Path:
@@ -33,7 +41,7 @@ def require_free(path: AnyPath, *, overwrite: bool, folder: bool = False) -> Pat
     place = Path(path).expanduser()
     if place.exists() and place.is_dir() != folder:
         raise InputError(f"{place} is not a {'folder' if folder else 'file'}. Choose another --out.")
-    if place.exists() and not overwrite and (not folder or any(place.iterdir())):
+    if not overwrite and _is_taken(place):
         raise InputError(f"{place} already exists. Choose another --out, or replace it with --overwrite.")
     nearest = next(parent for parent in place.absolute().parents if parent.exists())
     if not (nearest.is_dir() and os.access(place if place.exists() else nearest, os.W_OK)):
@@ -46,7 +54,7 @@ def new_file(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
     """A path to write to. The file moves to `path` once the block has finished."""
     place = require_free(path, overwrite=overwrite)
     place.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".unfinished-", dir=place.parent) as scratch:
+    with TemporaryDirectory(prefix=UNFINISHED, dir=place.parent) as scratch:
         yield Path(scratch, place.name)
         Path(scratch, place.name).replace(place)
 
@@ -60,7 +68,7 @@ def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
     place = require_free(path, overwrite=overwrite, folder=True)
     home = place if place.exists() else place.parent
     home.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".unfinished-", dir=home) as scratch:
+    with TemporaryDirectory(prefix=UNFINISHED, dir=home) as scratch:
         draft = Path(scratch, "new")
         draft.mkdir()
         yield draft

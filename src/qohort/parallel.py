@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed
 
 from qohort.errors import InputError
-from qohort.threads import one_blas_thread, thread_pools
+from qohort.threads import core_count, one_blas_thread, thread_pools
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -29,15 +29,13 @@ class Workers:
 
     def run(
         self, work: Callable[[Any, Task], Result], shared: Any, tasks: Sequence[Task]
-    ) -> Iterator[tuple[Task, Result]]:
-        """Each task with `work(shared, task)`, as they finish."""
+    ) -> Iterator[tuple[int, Result]]:
+        """The number of each task with `work(shared, task)`, as they finish."""
         if self.cluster is not None:
-            finished = _on_cluster(self.cluster, work, shared, tasks)
-        else:
-            jobs = min(cpu_count() if self.jobs in (None, -1) else self.jobs, max(len(tasks), 1))
-            pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
-            finished = pool(delayed(_on_one_core)(work, shared, n, task) for n, task in enumerate(tasks))
-        return ((tasks[number], result) for number, result in finished)
+            return _on_cluster(self.cluster, work, shared, tasks)
+        jobs = min(core_count() if self.jobs in (None, -1) else self.jobs, max(len(tasks), 1))
+        pool = Parallel(jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="4 * n_jobs")
+        return pool(delayed(_on_one_core)(work, shared, number, task) for number, task in enumerate(tasks))
 
 
 def _on_one_core(work: Callable[[Any, Task], Result], shared: Any, number: int, task: Task) -> tuple[int, Result]:

@@ -50,3 +50,6 @@ def main() -> None:
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)
+    except OSError as error:  # such as a full disk, where a traceback would tell no more
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

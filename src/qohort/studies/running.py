@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
+import joblib
 import numpy as np
+import pandas as pd
 
+from qohort.journal import Journal
 from qohort.parallel import Progress, Workers
+from qohort.predictors.storage.file import from_bytes, to_bytes
 from qohort.studies.design import Design
 from qohort.studies.fitting import FINAL, Fit, Task, outcomes_for, run_task
 from qohort.studies.statistics.estimates import fold_aurocs
@@ -97,11 +101,22 @@ class Run:
         return dict(sorted(means.items(), key=lambda item: -item[1]))
 
 
-def run_study(design: Design, workers: Workers, progress: Progress) -> dict[str, Run]:
+def run_study(design: Design, workers: Workers, journal: Journal, progress: Progress) -> dict[str, Run]:
+    rows = filter(None, (design.development, design.final_test))
+    tables = [(pd.util.hash_pandas_object(r.features, index=False).to_numpy(), r.labels, r.groups) for r in rows]
+    setting = joblib.hash((tables, design.folds, design.columns, repr(design.method)))
+    # The code of a user's own estimator can change unseen, so its fits are never reused.
+    models = {name: joblib.hash(entry.estimator) for name, entry in design.entries.items() if entry.kind != "own"}
+
+    def key(task: Task) -> str | None:
+        return f"{setting} {models[task.model]} {task}" if task.model in models else None
+
+    def dump(fit: Fit) -> bytes | None:
+        return None if fit.error else to_bytes(vars(fit))
+
     tasks = tasks_of(design)
-    fits: dict[str, dict[Task, Fit]] = {name: {} for name in design.entries}
-    progress(0, len(tasks))
-    for done, (task, fit) in enumerate(workers.run(run_task, design, tasks), 1):
-        fits[task.model][task] = fit
-        progress(done, len(tasks))
-    return {name: Run(design, of_model, name) for name, of_model in fits.items()}
+    fits = journal.run(workers, run_task, design, tasks, progress, key, dump, lambda stored: Fit(**from_bytes(stored)))
+    by_model: dict[str, dict[Task, Fit]] = {name: {} for name in design.entries}
+    for task, fit in zip(tasks, fits, strict=True):
+        by_model[task.model][task] = fit
+    return {name: Run(design, of_model, name) for name, of_model in by_model.items()}

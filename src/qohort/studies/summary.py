@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from qohort.features.encoding import learn_encoding
+from qohort.journal import LIBRARIES
 from qohort.studies.catalogue import BASELINE, twin_name
 from qohort.studies.cohort_table import describe_cohort
 from qohort.studies.comparisons import above_chance, all_pairs, best_model, paired, ranked
@@ -25,7 +26,6 @@ from qohort.tables import Cohort
 from qohort.tables.audit.follow_up import named_as_follow_up
 
 FEWEST_IN_SUBGROUP = 5  # of each outcome
-_LIBRARIES = ("qohort", "numpy", "scipy", "numba", "scikit-learn", "pandas")
 
 
 def summarise(
@@ -117,7 +117,7 @@ def _method(design: Design) -> dict[str, Any]:
         "seed": method.seed,
         "threshold": str(method.threshold),
         "baseline": method.baseline,
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
+        "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
     }
 
 

@@ -12,13 +12,15 @@ from sklearn.base import clone
 
 from qohort.errors import InputError, suggestion
 from qohort.features.encoding import learn_encoding
+from qohort.journal import open_journal
 from qohort.models.fitting.folds import stratified_folds
 from qohort.outputs import AnyPath, new_folder, require_free, write_json
 from qohort.parallel import Progress, Workers
+from qohort.predictors.storage.file import from_bytes, to_bytes
 from qohort.report.explanation import convergence
 from qohort.selection.selector import SwarmSelector
 from qohort.selection.swarms import METHODS
-from qohort.studies.summary import outcome_summary, plain
+from qohort.studies.summary import outcome_summary, plain, table_hash
 from qohort.tables import Cohort, load_cohort
 
 
@@ -114,12 +116,17 @@ def select(
         *(rows for _, (rows, _) in zip(range(resamples), folds, strict=False)),
     ]
     selector = SwarmSelector(None, method, size or None, n_jobs=1)
-    found = {}
-    progress(0, len(samples))
-    for (number, _), fitted in Workers(jobs, cluster).run(_search, (cohort, selector, seed), list(enumerate(samples))):
-        found[number] = fitted
-        progress(len(found), len(samples))
-    result = Selection(cohort, found[0], [found[number] for number in range(1, len(samples))])
-    if out is not None:
-        result.save(out, overwrite=overwrite)
+    shared, tasks = (cohort, selector, seed), list(enumerate(samples))
+    setting = f"{table_hash(cohort)} {method} {size} {seed}"
+
+    def key(task: tuple[int, np.ndarray]) -> str:
+        return f"{setting} {task[0]}"
+
+    with open_journal(out, overwrite=overwrite) as journal:
+        whole, *resampled = journal.run(
+            Workers(jobs, cluster), _search, shared, tasks, progress, key, to_bytes, from_bytes
+        )
+        result = Selection(cohort, whole, resampled)
+        if out is not None:
+            result.save(out, overwrite=overwrite)
     return result

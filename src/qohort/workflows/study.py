@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.datasets import load_breast_cancer
 
 from qohort.errors import InputError
+from qohort.journal import open_journal
 from qohort.outputs import AnyPath, require_free
 from qohort.parallel import Progress, Workers
 from qohort.studies import strata
@@ -88,10 +89,11 @@ def study(
     rule = ThresholdRule.parse(threshold)
     method = Method(folds, repeats, seed, rule, permutations, twins, score, holdout and "{} = {}".format(*holdout))
     design = design_study(cohort, columns, entries, method, held)
-    runs = run_study(design, workers, progress)
-    result = Study(cohort, design, runs, summarise(cohort, design, runs, subgroups))
-    if out is not None:
-        result.save(out, overwrite=overwrite, save_patient_rows=save_patient_rows)
+    with open_journal(out, overwrite=overwrite) as journal:
+        runs = run_study(design, workers, journal, progress)
+        result = Study(cohort, design, runs, summarise(cohort, design, runs, subgroups))
+        if out is not None:
+            result.save(out, overwrite=overwrite, save_patient_rows=save_patient_rows)
     return result
 
 

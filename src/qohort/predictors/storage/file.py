@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -36,20 +37,45 @@ def save(model: Any, path: AnyPath, *, overwrite: bool = False, save_patient_row
             "it holds patients' rows or identifiers. --save-patient-rows (in Python, save_patient_rows=True) "
             "saves it with them"
         )
+    with new_file(path, overwrite=overwrite) as draft, zipfile.ZipFile(draft, "w") as archive:
+        _fill(archive, writer, content)
+        _model(archive, _document(archive))  # better to fail now than on the day that the file is needed
+    return Path(path).expanduser()
+
+
+def to_bytes(value: Any) -> bytes | None:
+    """Anything that a model's file can hold, in the same form. None if it cannot, or if it holds patient rows."""
+    try:
+        content = (writer := Writer()).write(value)
+    except NotSavedError:
+        return None
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        _fill(archive, writer, content)
+    return None if writer.holds_patient_rows else buffer.getvalue()
+
+
+def from_bytes(stored: bytes) -> Any:
+    with zipfile.ZipFile(io.BytesIO(stored)) as archive:
+        return _content(archive, _document(archive))
+
+
+def _fill(archive: zipfile.ZipFile, writer: Writer, content: Any) -> None:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "written_by": f"qohort {version('qohort')}",
+        "written_by": _written_by(),
         "holds_patient_rows": writer.holds_patient_rows,
         "model": content,
     }
-    with new_file(path, overwrite=overwrite) as draft, zipfile.ZipFile(draft, "w") as archive:
-        _add(archive, _DOCUMENT, json.dumps(document, allow_nan=False).encode())
-        for number, array in enumerate(writer.arrays):
-            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
-            _add(archive, _array_name(number), buffer.getvalue())
-        _model(archive, _document(archive))  # better to fail now than on the day that the file is needed
-    return Path(path).expanduser()
+    _add(archive, _DOCUMENT, json.dumps(document, allow_nan=False).encode())
+    for number, array in enumerate(writer.arrays):
+        np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+        _add(archive, _array_name(number), buffer.getvalue())
+
+
+@cache
+def _written_by() -> str:
+    return f"qohort {version('qohort')}"
 
 
 def _require_fitted(model: Any) -> None:
@@ -66,7 +92,7 @@ def _array_name(number: int) -> str:
 
 def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
     """With a fixed date, so that the same model always gives the same file."""
-    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def load(path: AnyPath) -> Any:
@@ -100,11 +126,15 @@ def _document(archive: zipfile.ZipFile) -> dict[str, Any]:
     return document
 
 
-def _model(archive: zipfile.ZipFile, document: dict[str, Any]) -> Any:
+def _content(archive: zipfile.ZipFile, document: dict[str, Any]) -> Any:
     def array(number: int) -> np.ndarray:
         return np.lib.format.read_array(io.BytesIO(archive.read(_array_name(number))), allow_pickle=False)
 
-    model = Reader(array).read(document["model"])
+    return Reader(array).read(document["model"])
+
+
+def _model(archive: zipfile.ZipFile, document: dict[str, Any]) -> Any:
+    model = _content(archive, document)
     if isinstance(model, Predictor):
         model.try_out()
     elif type(model) not in ESTIMATORS.values():

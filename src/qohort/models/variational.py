@@ -2,21 +2,24 @@
 
 from abc import abstractmethod
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from joblib import effective_n_jobs
+from numpy.typing import ArrayLike
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.validation import validate_data
 
 from qohort.circuits import Circuit
 from qohort.engine import Network, evaluate
 from qohort.engine.training import Examples, Settings, Start, Trained, chunks_in_a_batch, examples_of, train
+from qohort.errors import InputError
 from qohort.features.scaling import Step, apply
-from qohort.models.base import COUNT, Classifier
+from qohort.models.base import COUNT, Classifier, checked_training_rows, generator
 from qohort.models.fitting.calibration import Calibration, calibrate
 from qohort.models.fitting.folds import stratified_folds
-from qohort.threads import core_count, in_threads
+from qohort.threads import core_count, in_threads, one_blas_thread
 
 TRAINING_CONSTRAINTS: dict[str, list] = {
     "entangle": ["boolean"],
@@ -42,6 +45,13 @@ class Share(NamedTuple):
     training: np.ndarray
     validation: np.ndarray
     seed: int
+
+
+class GivenSplit(NamedTuple):
+    """Takes the place of `groups` where the caller has chosen the validation rows."""
+
+    training: np.ndarray
+    validation: np.ndarray
 
 
 def _curve(column: int, doc: str) -> property:
@@ -84,6 +94,33 @@ class VariationalClassifier(Classifier):
     def circuits_(self) -> tuple[Circuit, ...]:
         return self.network_.circuits
 
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        *,
+        X_val: ArrayLike | None = None,
+        y_val: ArrayLike | None = None,
+    ) -> Self:
+        """Rows with the same entry in `groups` are never split apart.
+
+        `X_val` and `y_val` replace the rows that members hold out. Like those, they count in scaling and class weights.
+        """
+        if X_val is None and y_val is None:
+            return super().fit(X, y, groups)
+        if X_val is None or y_val is None or not self.early_stopping:
+            raise InputError("X_val and y_val go together, and need early_stopping=True.")
+        rows, self.classes_, labels = checked_training_rows(self, X, y, groups)
+        held, outcomes = validate_data(self, X_val, y_val, dtype=np.float64, reset=False)
+        if not np.isin(outcomes, self.classes_).all():
+            raise InputError("y_val holds a class that y lacks. Train on rows of every class.")
+        split = GivenSplit(np.arange(len(rows)), len(rows) + np.arange(len(held)))
+        labels = np.concatenate([labels, np.searchsorted(self.classes_, outcomes)])
+        with one_blas_thread():
+            self._fit(np.vstack([rows, held]), labels, split, generator(self.random_state))
+        return self
+
     @abstractmethod
     def _start(self, network: Network, rng: np.random.Generator) -> Start:
         """First weights, and penalties on the scale of the loss summed over the rows."""
@@ -95,7 +132,7 @@ class VariationalClassifier(Classifier):
         return examples_of(apply(self.steps_, X), labels, weights / weights[labels].mean())
 
     def _shares(self, labels: np.ndarray, groups: Any, rng: np.random.Generator, hold_out: bool) -> list[Share]:
-        folds: list = []
+        folds: list = [groups] * self.n_members if isinstance(groups, GivenSplit) else []
         while hold_out and len(folds) < self.n_members:
             folds += (more := stratified_folds(labels, groups, round(1 / self.validation_fraction), rng))
             hold_out = bool(more)  # a single group cannot be split

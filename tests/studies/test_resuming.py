@@ -1,0 +1,110 @@
+import json
+import resource
+import signal
+import subprocess
+import sys
+
+import patients
+import pytest
+
+import qohort
+from qohort import InputError, journal
+
+TABLE = patients.clinic(80)
+OPTIONS = {"models": ["multi-vqc", "tree", "kernel"], "repeats": 1, "folds": 3, "twins": False, "jobs": 1}
+
+
+def study(out, table=TABLE, stop_at=None, **options):
+    """The result, if it was not interrupted, and how many fits it found done."""
+    counts = []
+
+    def progress(done, total):
+        counts.append(done)
+        if done == stop_at:
+            raise KeyboardInterrupt
+
+    try:
+        return qohort.study(table, "outcome", out=out, progress=progress, **OPTIONS | options), counts[0]
+    except KeyboardInterrupt:
+        return None, counts[0]
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    study(out := tmp_path_factory.mktemp("unbroken"))
+    return contents(out)
+
+
+def test_an_interrupted_study_resumes_to_the_same_files(unbroken, tmp_path):
+    study(tmp_path, stop_at=8)
+    assert list(contents(tmp_path)) == [journal.FILE]
+    assert study(tmp_path)[1] == 7  # the kernel's final fit holds patient rows, so it was not kept
+    assert contents(tmp_path) == unbroken
+
+
+def in_a_process(tmp_path, progress, **popen):
+    TABLE.to_csv(tmp_path / "table.csv", index=False)
+    script = f"import os, qohort; qohort.study('table.csv', 'outcome', out='out', progress={progress}, **{OPTIONS})"
+    return subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True, **popen)
+
+
+def test_a_killed_study_resumes(unbroken, tmp_path):
+    killed = in_a_process(tmp_path, "lambda done, _: done == 6 and os.kill(os.getpid(), 9)")
+    assert killed.returncode == -signal.SIGKILL
+    assert study(tmp_path / "out")[1] == 5
+    assert contents(tmp_path / "out") == unbroken
+
+
+def test_a_study_resumes_after_the_disk_was_full(unbroken, tmp_path):
+    def no_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (36_000, 36_000))
+
+    assert "Make room" in in_a_process(tmp_path, "print", preexec_fn=no_room).stderr
+    assert 0 < study(tmp_path / "out")[1] < 11
+    assert contents(tmp_path / "out") == unbroken
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 1},
+        {"threshold": 0.2},
+        {"drop": "age"},
+        {"positive": "no"},
+        {"table": TABLE.assign(age=TABLE.age.where(TABLE.index != 3, 61.5))},
+        {"models": [(name, "logistic") for name in OPTIONS["models"]]},
+        "version",
+    ],
+    ids=lambda change: str(next(iter(change))),
+)
+def test_changed_data_settings_or_version_reuse_nothing(change, tmp_path, monkeypatch):
+    study(tmp_path, stop_at=2)
+    assert study(tmp_path, stop_at=2)[1] == 2
+    if change == "version":
+        monkeypatch.setattr(journal, "_software", lambda: "another")
+    assert study(tmp_path, stop_at=0, **({} if change == "version" else change))[1] == 0
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with journal.open_journal(tmp_path / "out", overwrite=False):
+        assert "Another run is writing to out" in in_a_process(tmp_path, "print").stderr
+        with pytest.raises(InputError, match="Another run"):
+            study(tmp_path / "out")
+
+
+def test_a_finished_study_is_replaced_only_on_request_and_survives_an_interruption(tmp_path):
+    study(tmp_path, models=["tree"])
+    (tmp_path / "notes.txt").write_text("mine")
+    before = contents(tmp_path)
+    study(tmp_path, stop_at=2, overwrite=True)
+    with pytest.raises(InputError, match="already exists"):
+        study(tmp_path)
+    assert before.items() <= contents(tmp_path).items()
+    study(tmp_path, models=["multi-vqc"], overwrite=True)
+    assert list(json.loads((tmp_path / "results.json").read_text())["models"]) == ["multi-vqc"]
+    assert [path.name for path in (tmp_path / "models").iterdir()] == ["multi-vqc.qohort"]
+    assert (tmp_path / "notes.txt").read_text() == "mine"

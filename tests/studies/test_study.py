@@ -1,0 +1,247 @@
+import json
+
+import numpy as np
+import pandas as pd
+import patients
+import pytest
+from scipy import stats
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+
+import qohort
+from qohort import InputError
+from qohort.studies.fitting import Task, run_task
+
+TABLE = patients.clinic()
+
+
+def study(table=TABLE, **options):
+    return qohort.study(table, "outcome", **{"models": ["hamiltonian"], "repeats": 1, "jobs": 1} | options)
+
+
+class Spy(ClassifierMixin, BaseEstimator):
+    """Remembers the rows that it was fitted to, by their marker, and refuses to score one of them."""
+
+    seen = []  # noqa: RUF012
+
+    def fit(self, X, y):
+        self.known_, self.classes_ = set(X.marker), np.unique(y)
+        self.seen.append(X)
+        return self
+
+    def predict_proba(self, X):
+        assert self.known_.isdisjoint(X.marker)
+        return np.full((len(X), 2), 0.5)
+
+
+class Broken(GaussianNB):
+    def fit(self, X, y):
+        raise ValueError(f"no good\n{X}")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    out = tmp_path_factory.mktemp("study") / "out"
+    study(models=["multi-vqc", "logistic"], repeats=2, out=out)
+    return out
+
+
+def test_a_study_writes_its_files_and_nothing_else(folder):
+    assert {path.name for path in folder.iterdir()} == {
+        "report.html",
+        "results.json",
+        "predictions.csv",
+        "models",
+        "figures",
+    }
+    data = json.loads((folder / "results.json").read_text())["data"]
+    assert (data["rows"], data["events"], data["positive"]) == (120, (TABLE.outcome == "yes").sum(), "yes")
+    assert data["features"] == ["age", "marker", "weight", "sex", "site"]
+    assert list(data["excluded"]) == ["patient_id"]
+
+
+def test_the_auroc_and_its_interval_follow_from_the_predictions(folder):
+    predictions, results = pd.read_csv(folder / "predictions.csv"), json.loads((folder / "results.json").read_text())
+    assert (predictions.outcome == TABLE.outcome[predictions.row - 1].to_numpy()).all()
+    assert predictions.groupby("repeat").row.nunique().tolist() == [120, 120]
+    for name, model in results["models"].items():
+        folds = [roc_auc_score(f.outcome, f[f"{name}_risk"]) for _, f in predictions.groupby(["repeat", "fold"])]
+        half = stats.t.ppf(0.975, 9) * np.sqrt((1 / 10 + 1 / 4) * np.var(folds, ddof=1))
+        mean = np.mean(folds)
+        assert model["auroc"] == pytest.approx({"estimate": mean, "low": mean - half, "high": min(mean + half, 1)})
+        assert mean > 0.75
+
+
+def test_results_do_not_depend_on_jobs_or_on_the_other_models_but_do_on_the_seed():
+    alone, together = study(models=["multi-vqc"]), study(models=["hamiltonian", "multi-vqc"], jobs=2)
+    assert alone.results["models"]["multi-vqc"] == together.results["models"]["multi-vqc"]
+    assert not alone.predictions.equals(study(models=["multi-vqc"], seed=1).predictions)
+
+
+def test_test_rows_reach_neither_the_model_nor_its_imputation():
+    Spy.seen.clear()
+    table = TABLE.drop_duplicates("marker")
+    assert study(table, models=[Spy()]).results["models"]["Spy"]["status"] == "finished"
+    assert len(Spy.seen) == 6
+    for X in Spy.seen:
+        gaps = X["weight is missing"] == 1
+        assert (X.weight[gaps] == X.weight[~gaps].median()).all()
+
+
+def test_a_test_rows_outcome_changes_nothing_about_its_own_fold():
+    design = study(models=["hamiltonian"], threshold="sensitivity=0.8").design
+    before = run_task(design, Task("hamiltonian", 0, 0))
+    design.development.labels[design.folds[0] == 0] ^= 1
+    after = run_task(design, Task("hamiltonian", 0, 0))
+    assert (before.probabilities == after.probabilities).all()
+    assert (before.thresholds == after.thresholds).all()
+
+
+def test_repeated_visits_do_not_inflate_the_result():
+    rng = np.random.default_rng(0)
+    visits = pd.DataFrame(np.repeat(rng.normal(size=(60, 4)), 4, axis=0) + rng.normal(0, 0.01, (240, 4))).add_prefix(
+        "x"
+    )
+    visits["outcome"] = np.repeat(rng.integers(2, size=60), 4)
+    by_row, by_patient = (
+        study(table, models=[KNeighborsClassifier(1)]).leaderboard.auroc.item()
+        for table in (visits, visits.assign(patient=np.repeat(np.arange(60), 4)))
+    )
+    assert by_row > 0.95
+    assert by_patient < 0.65
+
+
+def test_on_noise_every_model_is_at_chance_and_the_verdict_says_so():
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(200, 500))).add_prefix("x").assign(outcome=rng.integers(2, size=200))
+    result = study(noise, models=["qcnn", "hamiltonian", "hamiltonian-search", "logistic"], twins=False)
+    assert ((result.leaderboard.auroc_low < 0.5) & (result.leaderboard.auroc < 0.62)).all()
+    assert result.verdict[0].startswith("No model did clearly better than chance.")
+    assert sum(result.results["models"]["qcnn"]["selection"]["share_of_folds"].values()) == pytest.approx(6)
+
+
+def test_entanglement_is_credited_where_it_helps():
+    X, y = patients.interacting(300)
+    result = study(pd.DataFrame(X).add_prefix("x").assign(outcome=y), models=["hamiltonian", "logistic"])
+    assert "hamiltonian beat the best classical model, logistic" in result.verdict[1]
+    assert "not a quantum advantage" in result.verdict[1]
+    assert "entanglement helped hamiltonian" in result.verdict[2]
+    assert set(list(result.results["models"]["hamiltonian"]["importance"])[:2]) == {"x1", "x3"}
+
+
+def test_a_model_that_fails_is_reported_and_the_others_finish(tmp_path):
+    result = study(models=["hamiltonian", ("mine", Broken())], out=tmp_path)
+    assert result.leaderboard.status.to_dict() == {"hamiltonian": "finished", "mine": "failed"}
+    assert result.verdict[-1] == "mine failed: ValueError: no good"
+    assert "Failed: ValueError: no good" in (tmp_path / "report.html").read_text()
+    assert "No model finished." in study(models=[Broken()]).report.html
+
+
+@pytest.mark.parametrize(("events", "folds"), [(5, 2), (7, 3), (10, 5)])
+def test_few_events_give_fewer_folds(events, folds):
+    result = study(TABLE.assign(outcome=np.isin(np.arange(120), np.arange(events) * 11)))
+    assert result.results["method"]["folds"] == folds
+
+
+def test_the_threshold_follows_its_rule():
+    table = patients.clinic(600)
+    balanced, costly, sensitive = (
+        study(table, threshold=rule, twins=False).results["models"]["hamiltonian"]
+        for rule in ("balanced", "cost=9", "sensitivity=0.95")
+    )
+    assert balanced["thresholds"][1] == pytest.approx((table.outcome == "yes").mean())
+    assert costly["thresholds"][1] == pytest.approx(0.1)
+    assert balanced["sensitivity"]["estimate"] < 0.85
+    assert sensitive["sensitivity"]["estimate"] == pytest.approx(0.95, abs=0.025)
+
+
+def test_subgroups_have_their_own_rows_figures():
+    result = study(subgroup=["sex", "age"], drop="sex")
+    subgroups, predictions = result.results["models"]["hamiltonian"]["subgroups"], result.predictions
+    women = predictions[(TABLE.sex == "female").to_numpy()]
+    assert subgroups["sex"]["female"]["rows"] == len(women)
+    assert subgroups["sex"]["female"]["auroc"]["estimate"] == pytest.approx(
+        roc_auc_score(women.outcome, women.hamiltonian_risk)
+    )
+    assert sum(band["rows"] for band in subgroups["age"].values()) == 120
+    assert "By sex" in result.report.html
+
+
+def test_a_baseline_score_is_compared_with_and_kept_out_of_the_models():
+    result = study(baseline="Marker")
+    assert "marker" not in result.results["data"]["features"] + result.models["hamiltonian"].columns
+    folds = result.predictions.assign(marker=TABLE.marker).groupby("fold")
+    alone = np.mean([roc_auc_score(fold.outcome, fold.marker) for _, fold in folds])
+    assert result.results["baseline"]["auroc"]["estimate"] == pytest.approx(alone)
+    assert "Against the existing score" in result.report.html
+    assert "marker" in study(baseline="marker", keep="marker").results["data"]["features"]
+
+
+def test_a_holdout_is_scored_once_by_a_model_that_saw_none_of_its_patients():
+    table = TABLE.assign(family=np.where(np.arange(120) < 20, np.arange(120) // 2, np.arange(120)))
+    north = table[table.site == "north"]
+    related = (table.family.isin(north.family) & (table.site != "north")).sum()
+    result = study(table, holdout=("site", "North"), group="family")
+    data = result.results["data"]
+    assert related > 0
+    assert (data["holdout"]["rows"], data["rows"]) == (len(north), 120 - len(north) - related)
+    risk = result.models["hamiltonian"].predict_proba(north)[:, 1]
+    assert result.results["models"]["hamiltonian"]["holdout"]["auroc"]["estimate"] == pytest.approx(
+        roc_auc_score(north.outcome, risk)
+    )
+    assert "The final test" in result.report.html
+
+
+def test_a_year_can_be_held_out_by_a_date_or_a_number():
+    dated = TABLE.assign(seen=pd.date_range("2020-01-01", periods=120, freq="10D"))
+    for table in (dated, dated.assign(seen=dated.seen.dt.year)):
+        assert (
+            study(table, holdout=("seen", 2022)).results["data"]["holdout"]["rows"]
+            == (dated.seen.dt.year == 2022).sum()
+        )
+
+
+def test_the_permutation_test_tells_signal_from_noise():
+    shuffled = TABLE.assign(outcome=np.random.default_rng(0).permutation(TABLE.outcome))
+    real, null = (
+        study(t, models=[GaussianNB()], permutations=19).results["permutation_test"] for t in (TABLE, shuffled)
+    )
+    assert real["best"] == real["models"]["GaussianNB"] == 0.05
+    assert null["best"] > 0.1
+
+
+def test_three_classes():
+    grades = pd.qcut(TABLE.marker * TABLE.age + np.random.default_rng(0).normal(0, 30, 120), 3, ["low", "mid", "high"])
+    result = study(TABLE.assign(outcome=grades), models=["hamiltonian", "multi-vqc"], subgroup="sex")
+    risks = result.predictions.filter(like="hamiltonian_risk")
+    assert risks.shape[1] == 3
+    np.testing.assert_allclose(risks.sum(axis=1), 1)
+    assert (result.leaderboard.auroc > 0.65).all()
+    assert "each set against the rest" in result.report.html
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"models": ["multivqc"]}, "Did you mean 'multi-vqc'"),
+        ({"models": []}, "at least one model"),
+        ({"models": [GaussianNB(), GaussianNB()]}, "different name"),
+        ({"models": [("../up", GaussianNB())]}, "cannot name a model"),
+        ({"models": [GaussianNB]}, "must be a scikit-learn classifier"),
+        ({"folds": 1}, "--folds takes"),
+        ({"jobs": 0}, "--jobs takes"),
+        ({"holdout": ("site", "east")}, "No row has site = east"),
+        ({"subgroup": "patient_id"}, "too many for --subgroup"),
+        ({"subgroup": "sexx"}, "Did you mean 'sex'"),
+        ({"baseline": "markr"}, "Did you mean 'marker'"),
+        ({"table": TABLE.assign(outcome=np.arange(120) < 4)}, "Only 4 row"),
+        ({"table": TABLE.assign(outcome=TABLE.site == "north"), "group": "site"}, "one group"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_mistakes_are_named_and_leave_nothing_behind(options, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        study(out=tmp_path / "out", **options)
+    assert not list(tmp_path.iterdir())

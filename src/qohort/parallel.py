@@ -10,6 +10,8 @@ from joblib import Parallel, delayed
 from qohort.errors import InputError
 from qohort.threads import core_count, one_blas_thread, thread_pools
 
+CONNECT_SECONDS = 10
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
@@ -54,7 +56,7 @@ def _on_cluster(
 
     with ExitStack() as stack:
         try:
-            client = stack.enter_context(Client(cluster, timeout=10)) if isinstance(cluster, str) else cluster
+            client = stack.enter_context(Client(cluster, timeout=CONNECT_SECONDS)) if isinstance(cluster, str) else cluster
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {cluster}. Check --cluster.") from error
         # As a task, not scattered data: the scheduler keeps it, so it outlives any worker.

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 TEXT_WIDTH = 100
-PICTURE_WIDTH = 18.0  # in boxes
+PICTURE_WIDTH = 20.0  # in boxes
 INK = "#2b3440"
 FILLS: dict[type, str] = {Input: "#fde3b4", Weight: "#cfe4f7"}
 

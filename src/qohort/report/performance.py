@@ -1,6 +1,6 @@
 """Pictures of how well models predict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -85,14 +85,20 @@ def decision_curves(predictions: Predictions, looks: Looks) -> Figure:
     return _with_legend(axes)
 
 
-def calibration(parts: Sequence[Scored], look: Look) -> Figure:
+def risk_limit(models: Iterable[Sequence[Scored]]) -> float:
+    """Where the risk axis ends, so that a rare event's risks are not squeezed into a corner."""
+    ends = (max(np.quantile(curves.stacked(p)[1], 0.995), curves.reliability(p)[:, 3].max()) for p in models)
+    return min(1.0, np.ceil(5 * max(ends)) / 5)
+
+
+def calibration(parts: Sequence[Scored], look: Look, top: float | None = None) -> Figure:
     """Observed against predicted risk, and below it how the risks of those with and without the event spread."""
     event, risk = curves.stacked(parts)
     mean_risk, observed, low, high = curves.reliability(parts).T
-    top = min(1.0, np.ceil(10 * max(np.quantile(risk, 0.995), high.max())) / 10)
+    top = top or risk_limit([parts])
     figure = Figure(figsize=(2.7, 3.1))
-    above = styled(figure.add_axes((0.21, 0.41, 0.73, 0.57)), ylabel="Observed")
-    below = styled(figure.add_axes((0.21, 0.15, 0.73, 0.22)), "Predicted risk")
+    above = styled(figure.add_axes((0.23, 0.41, 0.71, 0.57)), ylabel="Observed")
+    below = styled(figure.add_axes((0.23, 0.16, 0.71, 0.21)), "Predicted risk")
     ticks = [0, top / 2, top]
     above.plot([0, top], [0, top], **_REFERENCE)
     above.vlines(mean_risk, low, high, color=look.colour, linewidth=1)

@@ -60,8 +60,9 @@ def _add_performance(report: Report, results: Results, runs: Mapping[str, Run], 
     report.add("roc", performance.roc({name: run.by_fold for name, run in runs.items()}, look))
     report.add("precision-recall", performance.precision_recall(repeats, look))
     report.add("decision-curves", performance.decision_curves(repeats, look))
+    top = performance.risk_limit(repeats.values())
     for name, parts in repeats.items():
-        report.add(f"calibration-{name}", performance.calibration(parts, look[name]))
+        report.add(f"calibration-{name}", performance.calibration(parts, look[name], top))
 
 
 def _add_risk_curves(report: Report, run: Run, labels: list[str], look: Look) -> dict[str, Any]:

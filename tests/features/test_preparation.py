@@ -67,7 +67,8 @@ def test_encoding_learns_from_its_rows_and_copes_with_new_gaps():
     )
     new = pd.DataFrame({"x": [np.nan, 7], "y": [np.nan, 1], "empty": [3, np.nan], "k": pd.array([None, "d"], kinds)})
     assert learn_encoding(training).frame(new).to_dict("list") == {
-        "x": [2, 7], "x is missing": [1, 0], "y": [3, 1], "empty is missing": [0, 1], "k = a": [0.4, 0], "k = b": [0.4, 0]
+        "x": [2, 7], "x is missing": [1, 0], "y": [3, 1], "empty is missing": [0, 1],
+        "k = a": [0.4, 0], "k = b": [0.4, 0]
     }  # fmt: skip
 
 

@@ -93,10 +93,21 @@ def test_perfect_folds_are_not_certainty():
     assert (interval.estimate, interval.low) == pytest.approx((1, proportion_confint(20, 20, method="wilson")[0]))
 
 
-def test_for_a_plain_mean_the_jackknife_gives_the_folds_own_values():
-    repeats, folds = [binary(0), binary(1)], np.tile(np.arange(200) % 5, (2, 1))
-    by_fold = np.array([[figures(scored[folds[0] == f])["brier"] for f in range(5)] for scored in repeats])
-    assert vars(pooled_figures(repeats, folds)["brier"]) == pytest.approx(vars(t_interval(by_fold)))
+def test_a_brier_interval_adds_the_doubt_about_prevalence_to_that_of_the_folds():
+    repeats, folds = [binary(0)] * 2, np.array([np.arange(200) % 5, np.arange(200) // 40])
+    y, losses = repeats[0].labels, (repeats[0].probabilities[:, 1] - repeats[0].labels) ** 2
+    by_fold = [losses[of_row == f].mean() for of_row in folds for f in range(5)]
+    by_prevalence = (losses[y == 1].mean() - losses[y == 0].mean()) ** 2 * y.var() / 200
+    error = np.sqrt((1 / 10 + 1 / 4) * np.var(by_fold, ddof=1) + by_prevalence)
+    interval = pooled_figures(repeats, folds, None)["brier"]
+    assert interval.estimate == pytest.approx(losses.mean())
+    assert interval.high - interval.estimate == pytest.approx(stats.t.ppf(0.975, 5) * error, rel=0.002)
+
+
+def test_with_equal_risks_a_brier_interval_is_that_of_the_share_of_events():
+    y = (np.arange(400) < 40).astype(int)
+    interval = single_sample(Scored(y, np.tile([0.9, 0.1], (400, 1)), np.full((400, 2), 0.5)), None)["brier"]
+    assert interval.high - interval.estimate == pytest.approx(stats.t.ppf(0.975, 19) * 0.8 * stats.sem(y), rel=0.05)
 
 
 def test_copies_within_a_group_do_not_narrow_an_interval():

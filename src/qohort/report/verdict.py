@@ -89,15 +89,21 @@ def _quantum(results: Results) -> str | None:
     quantum, classical = finished(results, "quantum"), finished(results, "classical", "own")
     if not (quantum and classical):
         return None
+    if not results["above_chance"]:
+        return "No quantum model beat the best classical one, since none of either kind beat chance."
     against = [test for test in results["comparisons"] if classical[0] in (test["first"], test["second"])]
-    if wins := [test for test in against if test["first"] in quantum and is_gain(test)]:
+    if wins := [
+        test for test in against if test["first"] in set(quantum) & set(results["above_chance"]) and is_gain(test)
+    ]:
         return (
             f"{listing(test['first'] for test in wins)} beat the best classical model, {classical[0]}: the lead "
             f"in AUROC was {_difference(wins[0])}. These circuits were simulated on an ordinary computer, so "
             "this is not a quantum advantage."
         )
     test = next(test for test in against if quantum[0] in (test["first"], test["second"]))
-    reading = "a clear difference" if is_gain(test) else "which may be luck"
+    reading = (
+        "a clear difference" if is_gain(test) and test["first"] in results["above_chance"] else "which may be luck"
+    )
     return (
         f"No quantum model clearly beat the best classical one. {test['first']} led {test['second']} by "
         f"{_difference(test)}, {reading}."

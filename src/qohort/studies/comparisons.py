@@ -7,7 +7,16 @@ from itertools import combinations
 import numpy as np
 
 from qohort.studies.statistics.estimates import auroc_interval, picked_best
-from qohort.studies.statistics.intervals import LEVEL, Interval, holm, p_value, t_interval
+from qohort.studies.statistics.intervals import (
+    LEVEL,
+    Interval,
+    around,
+    cautious_degrees,
+    holm,
+    p_value,
+    standard_error,
+    t_interval,
+)
 
 Aurocs = Mapping[str, np.ndarray]
 
@@ -42,13 +51,11 @@ def is_gain(test: dict) -> bool:
 def best_model(aurocs: Aurocs, labels: np.ndarray) -> dict:
     """The model with the highest mean, what picking it can be expected to score, and whom it surely beats."""
     name = ranked(aurocs)[0]
-    picked = auroc_interval(picked_best(np.array(list(aurocs.values()))), labels)
-    own = auroc_interval(aurocs[name], labels)
-    fair = Interval(min(picked.estimate, own.estimate), min(picked.low, own.low), max(picked.high, own.estimate))
-    beats = [test["second"] for test in all_pairs(aurocs) if test["first"] == name and is_gain(test)]
-    return {
-        "name": name,
-        "auroc": asdict(fair),
-        "beats": beats,
-        "is_winner": 0 < len(beats) == len(aurocs) - 1,
-    }
+    own, values = auroc_interval(aurocs[name], labels), picked_best(np.array(list(aurocs.values())))
+    fair = around(min(values.mean(), own.estimate), standard_error(values), cautious_degrees(values))
+    fair = fair.covering(Interval(fair.estimate, own.low, own.estimate)).within(0, 1)
+    # On noise, one model can seem to lead another merely because that one fell below chance.
+    tests = all_pairs(aurocs) if name in above_chance(aurocs) else []
+    beats = [test["second"] for test in tests if test["first"] == name and is_gain(test)]
+    is_winner = 0 < len(beats) == len(aurocs) - 1
+    return {"name": name, "auroc": asdict(fair if len(aurocs) > 1 else own), "beats": beats, "is_winner": is_winner}

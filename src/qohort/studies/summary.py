@@ -17,6 +17,8 @@ from qohort.studies.catalogue import BASELINE, twin_name
 from qohort.studies.cohort_table import describe_cohort
 from qohort.studies.comparisons import above_chance, all_pairs, best_model, paired, ranked
 from qohort.studies.design import Design
+from qohort.studies.fitting import Task
+from qohort.studies.hardware import readiness
 from qohort.studies.running import Run
 from qohort.studies.statistics.estimates import auroc_interval, cross_validated, pooled_figures, single_sample
 from qohort.studies.statistics.metrics import Scored
@@ -117,6 +119,7 @@ def _method(design: Design) -> dict[str, Any]:
         "seed": method.seed,
         "threshold": str(method.threshold),
         "baseline": method.baseline,
+        "device": design.device and str(design.device),
         "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
     }
 
@@ -126,12 +129,15 @@ def _model(run: Run, subgroups: Mapping[str, pd.Categorical]) -> dict[str, Any]:
     about: dict[str, Any] = {"title": entry.title, "kind": entry.kind}
     if run.error:
         return about | {"status": "failed", "error": run.error}
-    about |= {"status": "finished", **cross_validated(run.repeats, design.folds)}
+    about |= {"status": "finished", **cross_validated(run.repeats, design.folds, design.development.groups)}
     about |= {"auroc_by_fold": run.aurocs, "thresholds": run.final.thresholds, "importance": run.importance}
     if run.selection:
         about["selection"] = {"final": run.final.selected, "share_of_folds": run.selection}
     if note := getattr(run.final.model and run.final.model[1], "note_", None):
         about["note"] = note
+    folds = [run.fits[Task(run.name, 0, fold)] for fold in range(design.n_folds)]
+    if run.final.model and folds[0].hardware:
+        about["hardware"] = readiness(run.final.model[1], [f.hardware for f in folds], [f.thresholds for f in folds])
     if subgroups:
         about["subgroups"] = {column: _subgroups(run, of_row) for column, of_row in subgroups.items()}
     if (scored := run.on_final_test) and design.final_test:
@@ -146,7 +152,8 @@ def _subgroups(run: Run, of_row: pd.Categorical) -> dict[str, dict]:
         sizes = np.bincount(rows.labels[inside], minlength=rows.labels.max() + 1)
         found[level] = {"rows": sizes.sum(), "events": sizes[1] if len(sizes) == 2 else sizes.min()}
         if sizes.min() >= FEWEST_IN_SUBGROUP:
-            found[level] |= pooled_figures([scored[inside] for scored in run.repeats], run.design.folds[:, inside])
+            repeats = [scored[inside] for scored in run.repeats]
+            found[level] |= pooled_figures(repeats, run.design.folds[:, inside], rows[inside].groups)
     return found
 
 

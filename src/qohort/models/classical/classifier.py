@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import log_softmax
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import StrOptions
 
@@ -58,7 +59,8 @@ class ClassicalClassifier(Classifier):
             loss = -log_softmax(calibration(scores), axis=1)[np.arange(len(truth)), truth].sum()
             return loss + family.trust * (calibration.slope - 1) ** 2 / 2, calibration
 
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        checked_already = config_context(assume_finite=True, skip_parameter_validation=True)
+        with checked_already, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             trials = [(*tried(settings, lighter), settings) for settings in family.candidates]
             _, self.calibration_, self.best_params_ = min(trials, key=lambda trial: trial[0])
             if folds and len(lighter[0][0]) < len(folds[0][0]):  # a fit to more rows needs less shrinking

@@ -1,12 +1,14 @@
 """Every figure with its interval. Folds and blocks hold whole groups, so the intervals respect groups."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit, logit
 
+from qohort.models.fitting.evidence import row_weights
 from qohort.models.fitting.folds import stratified_folds
-from qohort.studies.statistics.intervals import Interval, t_interval, wilson
+from qohort.studies.statistics.intervals import Interval, around, cautious_degrees, standard_error, t_interval, wilson
 from qohort.studies.statistics.metrics import Scored, auroc, denominators, figures
 
 BLOCKS = 20
@@ -32,32 +34,51 @@ def auroc_interval(by_fold: np.ndarray, labels: np.ndarray) -> Interval:
     return interval.within(0, 1)
 
 
-def pooled_figures(repeats: Sequence[Scored], folds: np.ndarray, overlapping: bool = True) -> dict[str, Interval]:
+def pooled_figures(
+    repeats: Sequence[Scored], folds: np.ndarray, groups: np.ndarray | None, overlapping: bool = True
+) -> dict[str, Interval]:
     """Figures over all the rows of a repeat, since one fold has too few events for a slope or a precision.
 
     Leaving out one fold at a time (the jackknife) shows how much they vary from fold to fold.
     """
-    numbers = np.unique(folds)
+    numbers, labels = np.unique(folds), repeats[0].labels
     whole = [figures(scored) for scored in repeats]
     without = [
         [figures(scored[of_row != f]) if (of_row != f).any() else all_rows for f in numbers]
         for scored, of_row, all_rows in zip(repeats, folds, whole, strict=True)
     ]
-    trials, intervals = denominators(repeats[0]), {}
+    weights = row_weights(labels, groups)
+    patients = np.bincount(labels, weights)
+    trials, by_class_sizes, intervals = denominators(repeats[0]), _class_size_variances(repeats[0], patients), {}
     for name in whole[0]:
         full = np.array([[of_repeat[name]] for of_repeat in whole])
         partial = np.array([[left[name] for left in of_repeat] for of_repeat in without])
         pseudo_values = len(numbers) * full - (len(numbers) - 1) * partial
-        interval = t_interval(pseudo_values, float(full.mean()), overlapping)
+        error = np.sqrt(standard_error(pseudo_values, overlapping) ** 2 + by_class_sizes[name])
+        interval = around(float(full.mean()), error, cautious_degrees(pseudo_values))
         if name in trials:  # near 0 or 1, a few folds understate the doubt
-            interval = interval.covering(wilson(interval.estimate, trials[name]))
+            interval = interval.covering(wilson(interval.estimate, trials[name] * weights.mean()))
         elif name == "auroc":
-            interval = _on_log_odds(interval, np.bincount(repeats[0].labels).min())
+            interval = _on_log_odds(interval, patients.min())
         intervals[name] = interval.within(*_RANGES.get(name, (0, 1)))
     return intervals
 
 
-def _on_log_odds(interval: Interval, cases: int) -> Interval:
+def _class_size_variances(scored: Scored, patients: np.ndarray) -> dict[str, float]:
+    """Stratified folds all have the same share of events, so they hide that another cohort's would differ.
+
+    Doubling a class, and doubling the rest, shows how each figure moves with that class's size.
+    """
+    rows, variances = np.arange(len(scored.labels)), defaultdict[str, float](float)
+    for label in np.flatnonzero(patients):
+        inside = scored.labels == label
+        more, fewer = (figures(scored[np.r_[rows, rows[doubled]]]) for doubled in (inside, ~inside))
+        for name in more:
+            variances[name] += ((more[name] - fewer[name]) / np.log(4)) ** 2 / patients[label]
+    return variances
+
+
+def _on_log_odds(interval: Interval, cases: float) -> Interval:
     """An AUROC near 1 can be much lower than it looks, but not much higher."""
     share, half = interval.estimate, interval.high - interval.estimate
     if half < 1e-9 or share in (0, 1):
@@ -65,9 +86,9 @@ def _on_log_odds(interval: Interval, cases: int) -> Interval:
     return Interval(share, *expit(logit(share) + np.array([-half, half]) / (share * (1 - share))).tolist())
 
 
-def cross_validated(repeats: Sequence[Scored], folds: np.ndarray) -> dict[str, Interval]:
+def cross_validated(repeats: Sequence[Scored], folds: np.ndarray, groups: np.ndarray | None) -> dict[str, Interval]:
     by_fold = fold_aurocs(repeats, folds)
-    return pooled_figures(repeats, folds) | {"auroc": auroc_interval(by_fold, repeats[0].labels)}
+    return pooled_figures(repeats, folds, groups) | {"auroc": auroc_interval(by_fold, repeats[0].labels)}
 
 
 def single_sample(scored: Scored, groups: np.ndarray | None) -> dict[str, Interval]:
@@ -78,7 +99,7 @@ def single_sample(scored: Scored, groups: np.ndarray | None) -> dict[str, Interv
         blocks[0, rows] = number
     if not splits:  # a single group gives no measure of variation
         return {name: Interval(value, np.nan, np.nan) for name, value in figures(scored).items()}
-    return pooled_figures([scored], blocks, overlapping=False)
+    return pooled_figures([scored], blocks, groups, overlapping=False)
 
 
 def picked_best(by_model: np.ndarray) -> np.ndarray:

@@ -31,10 +31,19 @@ def standard_error(values: np.ndarray, overlapping: bool = True) -> float:
     return float(np.sqrt(share * values.var(ddof=1)))
 
 
-def t_interval(values: np.ndarray, estimate: float | None = None, overlapping: bool = True) -> Interval:
-    centre = float(values.mean()) if estimate is None else estimate
-    half = stats.t.isf(LEVEL / 2, values.size - 1) * standard_error(values, overlapping)
-    return Interval(centre, centre - half, centre + half)
+def around(estimate: float, error: float, degrees: int) -> Interval:
+    half = stats.t.isf(LEVEL / 2, degrees) * error
+    return Interval(estimate, estimate - half, estimate + half)
+
+
+def t_interval(values: np.ndarray) -> Interval:
+    """Nadeau and Bengio's interval for the mean of `values`, (repeats, folds)."""
+    return around(float(values.mean()), standard_error(values), values.size - 1)
+
+
+def cautious_degrees(values: np.ndarray) -> int:
+    """Of freedom, where a repeat adds one rather than a fold's worth each: it has no new patients."""
+    return sum(values.shape) - 2
 
 
 def p_value(differences: np.ndarray) -> float:

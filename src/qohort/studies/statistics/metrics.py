@@ -126,7 +126,7 @@ def denominators(scored: Scored) -> dict[str, float]:
         "sensitivity": effective(cases),
         "specificity": effective(n - cases),
         "precision": effective(alarms[scored.events]),
-        "aucpr": effective(sizes),
+        "aucpr": effective(cases),
         "f1": effective(sizes),
         "accuracy": n,
         "balanced_accuracy": effective(sizes),

@@ -17,8 +17,10 @@ from qohort.engine.training import Examples, Settings, Start, Trained, chunks_in
 from qohort.errors import InputError
 from qohort.features.scaling import Step, apply
 from qohort.models.base import COUNT, Classifier, checked_training_rows, generator
+from qohort.models.ensemble import Ensemble
 from qohort.models.fitting.calibration import Calibration, calibrate
 from qohort.models.fitting.folds import stratified_folds
+from qohort.models.recipe import Recipe, follow
 from qohort.threads import core_count, in_threads, one_blas_thread
 
 TRAINING_CONSTRAINTS: dict[str, list] = {
@@ -178,10 +180,12 @@ class VariationalClassifier(Classifier):
         labels = np.concatenate([examples.labels[share.validation] for share in shares])
         return calibrate(np.vstack(scores), labels, trust=_TRUST, class_weights=examples.class_weights)
 
+    def _recipe(self) -> Recipe:
+        members = Ensemble(self.network_, [member.weights for member in self.members_], self.n_jobs)
+        return *self.steps_, members, self.calibration_
+
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        rows = apply(self.steps_, X)
-        scores = in_threads(lambda m: evaluate(self.network_, m.weights, rows), self.members_, self.n_jobs)
-        return self.calibration_(np.mean(scores, axis=0))
+        return follow(self._recipe(), X)
 
 
 def _start_at_prevalence(network: Network, weights: np.ndarray, examples: Examples, training: np.ndarray) -> None:

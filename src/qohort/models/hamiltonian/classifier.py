@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.linalg import block_diag
 from scipy.special import expit
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
@@ -13,11 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 from qohort.circuits import Circuit, PauliSum, pauli
 from qohort.errors import InputError, suggestion
 from qohort.features.association import association
-from qohort.features.scaling import Warp, ranks
+from qohort.features.scaling import Projection, Warp, ranks
 from qohort.models.base import Classifier, RandomState
-from qohort.models.fitting.evidence import class_scores, events_of, row_weights
+from qohort.models.fitting.evidence import events_of, row_weights
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks, side_by_side
 from qohort.models.hamiltonian.terms import Terms, TrainingTerms
+from qohort.models.recipe import Beside, Circuits, ClassScores, Recipe, Run, follow
 
 
 class HamiltonianClassifier(Classifier):
@@ -66,12 +68,21 @@ class HamiltonianClassifier(Classifier):
     def _angles(self, X: np.ndarray) -> np.ndarray:
         return np.stack([self.by_rank_(X), self.by_value_(X)], axis=2)
 
+    def _recipe(self) -> Recipe:
+        features, pairs = np.arange(self.n_features_in_), np.vstack([terms.pairs for terms in self.terms_])
+        blocks = (FEATURE, np.c_[features, len(features) + features]), (PAIR, pairs)
+        runs = tuple(Run(block.circuit, block.observables, reads) for block, reads in blocks if len(reads))
+        of_features = np.transpose([terms.of_features.ravel() for terms in self.terms_])
+        of_pairs = block_diag(*(terms.of_pairs.reshape(-1, 1) for terms in self.terms_))
+        constants = np.array([terms.intercept - terms.means.sum() for terms in self.terms_])
+        energies = Projection(np.vstack([of_features, of_pairs]), constants)
+        return Beside((self.by_rank_, self.by_value_)), Circuits(runs), energies, ClassScores()
+
     def _log_odds(self, X: np.ndarray) -> np.ndarray:
-        values = measure_blocks(FEATURE, angles := self._angles(X))
-        return np.transpose([t.intercept + t.contributions(angles, values).sum(axis=1) for t in self.terms_])
+        return follow(self._recipe()[:-1], X)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return class_scores(self._log_odds(X))
+        return follow(self._recipe(), X)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """<H>: (rows,) for two classes, else (rows, classes)."""

@@ -23,6 +23,7 @@ from qohort.models.fitting.calibration import calibrate
 from qohort.models.fitting.folds import stratified_folds
 from qohort.models.hamiltonian_search.cuts import Cut, Loss, best_cut
 from qohort.models.hamiltonian_search.trials import MAX_TRIALS, Coefficients, coefficient_pool, make_trials
+from qohort.models.recipe import Circuits, Recipe, Run, in_blocks
 
 _ENOUGH_TO_CALIBRATE = 500  # held-out rows of every class
 
@@ -181,6 +182,11 @@ class HamiltonianSearchClassifier(Classifier):
 
     def _standard_scores(self, X: np.ndarray) -> np.ndarray:
         return self.readout_(self._energies(X))
+
+    def _recipe(self) -> Recipe:
+        circuit, hamiltonians = self.circuits_[0], tuple(cut.hamiltonian for cut in self.cuts_)
+        energies = Run(circuit, hamiltonians, in_blocks(circuit.n_inputs, circuit.n_inputs))
+        return *self.steps_, Circuits((energies,)), self.readout_, self.calibration_
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return self.calibration_(self._standard_scores(X))

@@ -10,9 +10,10 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from qohort.features.scaling import Projection, apply, ranks
 from qohort.models.base import COUNT, Classifier, RandomState
-from qohort.models.fitting.evidence import class_scores, events_of, fit_by_evidence, row_weights
+from qohort.models.fitting.evidence import events_of, fit_by_evidence, row_weights
 from qohort.models.fitting.tuning import at_most
 from qohort.models.kernel import kernels
+from qohort.models.recipe import ClassScores, Recipe, follow
 
 BANDWIDTHS = (0.05, 0.15, 0.4, 0.8, 1.4)
 PROJECTED_ANGLE = 0.3  # radians for each standard deviation
@@ -85,12 +86,14 @@ class QuantumKernelClassifier(Classifier):
         self.readout_ = trials[self.bandwidth_][1]
 
     def _kernel(self, rows: np.ndarray, others: np.ndarray, bandwidth: float) -> np.ndarray:
+        return follow(self._kernel_steps(others, bandwidth), rows)
+
+    def _kernel_steps(self, others: np.ndarray, bandwidth: float) -> Recipe:
         """Between scaled rows. The spread of the angles is set so that any number of features falls alike."""
-        circuit, rate = self.circuits_[0], bandwidth**2 / rows.shape[1]
+        circuit, rate = self.circuits_[0], bandwidth**2 / others.shape[1]
         if self.kernel == "fidelity":
-            return kernels.fidelities(*(kernels.block_states(circuit, np.sqrt(2 * rate) * r) for r in (rows, others)))
-        first, second = (kernels.bloch_vectors(circuit, PROJECTED_ANGLE * r) for r in (rows, others))
-        return kernels.projected(first, second, rate / PROJECTED_ANGLE**2)
+            return kernels.fidelity(circuit, others, np.sqrt(2 * rate))
+        return kernels.projected(circuit, others, PROJECTED_ANGLE, rate / PROJECTED_ANGLE**2)
 
     def _regress(
         self, rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, bandwidth: float
@@ -106,8 +109,11 @@ class QuantumKernelClassifier(Classifier):
         matrix = basis @ np.transpose([fit.coefficients for fit in fits])
         return sum(fit.log_evidence for fit in fits), Projection(matrix, np.array([fit.intercept for fit in fits]))
 
+    def _recipe(self) -> Recipe:
+        return *self.steps_, *self._kernel_steps(self.landmarks_, self.bandwidth_), self.readout_, ClassScores()
+
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return class_scores(self.readout_(self._kernel(apply(self.steps_, X), self.landmarks_, self.bandwidth_)))
+        return follow(self._recipe(), X)
 
     def kernel_matrix(self, X: ArrayLike, Y: ArrayLike | None = None) -> np.ndarray:
         """The fitted kernel between the rows of `X` and those of `Y`, or of `X` again."""

@@ -1,3 +1,4 @@
+from .devices.device import Device as Device
 from .errors import InputError as InputError
 from .features.game import PhenotypeGame as PhenotypeGame
 from .features.game import payoff_table as payoff_table
@@ -11,6 +12,10 @@ from .models.hamiltonian_search import HamiltonianSearchClassifier as Hamiltonia
 from .models.kernel import QuantumKernelClassifier as QuantumKernelClassifier
 from .models.multi_vqc import MultiVQCClassifier as MultiVQCClassifier
 from .models.qcnn import QCNNClassifier as QCNNClassifier
+from .papers.datasets import Dataset as Dataset
+from .papers.datasets import load_dataset as load_dataset
+from .papers.reproduction import Reproduction as Reproduction
+from .papers.reproduction import reproduce as reproduce
 from .predictors.predictor import Predictor as Predictor
 from .predictors.storage.file import load as load
 from .predictors.storage.file import save as save
@@ -21,6 +26,9 @@ from .workflows.biomarkers import Biomarkers as Biomarkers
 from .workflows.biomarkers import biomarkers as biomarkers
 from .workflows.check import Check as Check
 from .workflows.check import check as check
+from .workflows.export import export as export
+from .workflows.export import to_pennylane as to_pennylane
+from .workflows.export import to_qiskit as to_qiskit
 from .workflows.predict import predict as predict
 from .workflows.select import Selection as Selection
 from .workflows.select import select as select

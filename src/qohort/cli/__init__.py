@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from qohort.cli import biomarkers, check, demo, predict, select, study, validate
+from qohort.cli import biomarkers, check, demo, export, predict, reproduce, select, study, validate
 from qohort.errors import InputError
 
 app = typer.Typer(
@@ -22,8 +22,10 @@ for command in (
     study.study,
     predict.predict,
     validate.validate,
+    export.export,
     select.select,
     biomarkers.biomarkers,
+    reproduce.reproduce,
 ):
     app.command()(command)
 

@@ -27,6 +27,20 @@ Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random 
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")]
 OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.", show_default="a new folder")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier results at --out.")]
+Shots = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Measure each circuit so many times.", show_default="exact, or 4096"),
+]
+Backend = Annotated[str | None, _option("NAME", "Run on aer, a fake device such as fake_manila, or a real ibm_ one.")]
+Mitigation = Annotated[
+    str | None, typer.Option(metavar="NAME", help="With --backend: none, readout, zne or pec.", show_default="zne")
+]
+Noise = Annotated[float | None, typer.Option(metavar="RATE", help="The error rate of aer.", show_default="0.01")]
+MaxShots = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Refuse a run that needs more.", show_default="10 million on a real device"),
+]
+Yes = Annotated[bool, typer.Option("--yes", help="Send values derived from patients to a real device, without asking.")]
 
 
 def split_pair(text: str, option: str) -> tuple[str, str]:

@@ -1,6 +1,8 @@
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,11 +11,27 @@ from qohort.cli import options as o
 Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A .qohort file from a study's models folder.")]
 
 
+@contextmanager
+def chosen_device(backend: str | None, **options: Any) -> Iterator[Any]:
+    import qohort
+    from qohort.cli.terminal import progress_bar
+
+    with progress_bar("Jobs") as progress:
+        yield qohort.Device(backend, progress=progress, **options)
+
+
 def predict(
     model: Model,
     file: o.File,
     missing: o.Missing = None,
     sheet: o.Sheet = None,
+    shots: o.Shots = None,
+    backend: o.Backend = None,
+    mitigation: o.Mitigation = None,
+    noise: o.Noise = None,
+    max_shots: o.MaxShots = None,
+    yes: o.Yes = False,
+    seed: o.Seed = 0,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.csv", help="Where to write.", show_default="a new file")
     ] = None,
@@ -27,10 +45,23 @@ def predict(
     from qohort.workflows.predict import as_predictor
 
     predictor, place = as_predictor(model), out or unused("qohort-predictions.csv")
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as told:
+    with (
+        chosen_device(
+            backend, shots=shots, mitigation=mitigation, noise=noise, max_shots=max_shots, yes=yes, seed=seed
+        ) as device,
+        warnings.catch_warnings(record=True, action="always", category=UserWarning) as told,
+    ):
         table = qohort.predict(
-            predictor, file, missing=o.missing_values(missing), sheet=sheet, out=place, overwrite=overwrite
+            predictor,
+            file,
+            missing=o.missing_values(missing),
+            sheet=sheet,
+            device=device,
+            out=place,
+            overwrite=overwrite,
         )
     say(predictor)
+    if not device.is_exact:
+        say(f"Ran on {device}: {device.cost(predictor.estimator, len(table))}.")
     show_table(*headline_table(table))
     say(*(warning.message for warning in told), f"Predictions: {place}")

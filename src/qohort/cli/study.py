@@ -35,6 +35,15 @@ def study(
         int, typer.Option(min=0, metavar="N", help="Rerun everything on so many shuffles of the outcome.")
     ] = 0,
     twins: Annotated[bool, typer.Option(help="Also run each quantum model without entanglement.")] = True,
+    backend: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Also try the quantum models on aer or a fake device such as fake_manila."),
+    ] = None,
+    shots: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="With --backend, for each circuit.", show_default="4096")
+    ] = None,
+    mitigation: o.Mitigation = None,
+    noise: o.Noise = None,
     jobs: o.Jobs = None,
     cluster: o.Cluster = None,
     out: o.OutFolder = None,
@@ -69,6 +78,7 @@ def study(
         holdout=None if holdout is None else o.split_pair(holdout, "--holdout"),
         permutations=permutations,
         twins=twins,
+        device=qohort.Device(backend, shots=shots, mitigation=mitigation, noise=noise, seed=seed),
         jobs=jobs,
         cluster=cluster,
         overwrite=overwrite,

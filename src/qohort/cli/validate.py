@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from qohort.cli import options as o
-from qohort.cli.predict import Model
+from qohort.cli.predict import Model, chosen_device
 
 
 def validate(
@@ -18,6 +18,13 @@ def validate(
     ] = None,
     missing: o.Missing = None,
     sheet: o.Sheet = None,
+    shots: o.Shots = None,
+    backend: o.Backend = None,
+    mitigation: o.Mitigation = None,
+    noise: o.Noise = None,
+    max_shots: o.MaxShots = None,
+    yes: o.Yes = False,
+    seed: o.Seed = 0,
     out: o.OutFolder = None,
     overwrite: o.Overwrite = False,
 ) -> None:
@@ -28,16 +35,20 @@ def validate(
     from qohort.report.validation import headline_table, introduction
 
     folder = out or unused("qohort-validation")
-    result = qohort.validate(
-        model,
-        file,
-        target=target,
-        group=group,
-        missing=o.missing_values(missing),
-        sheet=sheet,
-        out=folder,
-        overwrite=overwrite,
-    )
+    with chosen_device(
+        backend, shots=shots, mitigation=mitigation, noise=noise, max_shots=max_shots, yes=yes, seed=seed
+    ) as device:
+        result = qohort.validate(
+            model,
+            file,
+            target=target,
+            group=group,
+            missing=o.missing_values(missing),
+            sheet=sheet,
+            device=device,
+            out=folder,
+            overwrite=overwrite,
+        )
     say(*introduction(result.results))
     show_table(*headline_table(result.results))
     say(*result.verdict, "", f"Report: {folder / 'report.html'}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from qohort.devices.device import Measured
 from qohort.tables import Finding, Patients
 from qohort.tables.files.raw import unique_names
 from qohort.tables.finding import count
@@ -20,6 +21,8 @@ class Predictions:
     """The class predicted for each row."""
     far: pd.DataFrame
     """Which values are far outside the training range."""
+    measured: Measured | None = None
+    """None where the circuits ran exactly."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -41,12 +44,15 @@ class Predictions:
     def table(self) -> pd.DataFrame:
         patients = self.patients
         own = {} if patients.outcome is None else {"outcome": self._named(patients.outcome)}
+        of_class = np.ones_like(self.called) if len(self.labels) == 2 else self.called
+        risks: dict[str, np.ndarray | None] = {"risk": self.probabilities}
+        if self.measured:
+            risks |= {"sampling_error": self.measured.errors, "exact_risk": self.measured.exact}
+        own |= {name: a[np.arange(len(a)), of_class] for name, a in risks.items() if a is not None}
+        own["prediction"] = self._named(self.called)
         if len(self.labels) == 2:
-            own |= {"risk": self.probabilities[:, 1], "prediction": self._named(self.called)}
-            own["positive"] = self._named(np.ones_like(self.called))
+            own["positive"] = self._named(of_class)
         else:
-            own["risk"] = self.probabilities[np.arange(len(self.called)), self.called]
-            own["prediction"] = self._named(self.called)
             own |= {f"risk_{label}": self.probabilities[:, k] for k, label in enumerate(self.labels)}
         own |= {"out_of_range": _marked(self.far), "imputed": _marked(patients.features.isna())}
 

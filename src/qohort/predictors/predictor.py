@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from qohort.devices.device import Device
 from qohort.features.encoding import Encoding
 from qohort.predictors.predictions import Predictions
 from qohort.predictors.profile import Profile
 from qohort.tables import Patients, Schema, load_patients
 from qohort.tables.files.source import Source
 
+Missing = Mapping[str, Any] | None
 _CELLS_AT_ONCE = 1 << 21
 
 
@@ -55,28 +57,31 @@ class Predictor:
         return any(column.personal and column.categories for column in self.schema.columns)
 
     def predict(
-        self, source: Source, *, sheet: str | None = None, missing: Mapping[str, Any] | None = None
+        self, source: Source, *, sheet: str | None = None, missing: Missing = None, device: Device | None = None
     ) -> pd.DataFrame:
         """The table of `qohort predict`: a row for each patient, with `risk` and `prediction`."""
-        table = self._with_warnings(source, sheet, missing).table()
+        table = self._with_warnings(source, sheet, missing, device).table()
         return table.set_axis(source.index) if isinstance(source, pd.DataFrame) else table
 
     def predict_proba(
-        self, source: Source, *, sheet: str | None = None, missing: Mapping[str, Any] | None = None
+        self, source: Source, *, sheet: str | None = None, missing: Missing = None, device: Device | None = None
     ) -> np.ndarray:
         """The probability of each of `labels`, (rows, classes)."""
-        return self._with_warnings(source, sheet, missing).probabilities
+        return self._with_warnings(source, sheet, missing, device).probabilities
 
-    def _with_warnings(self, source: Source, sheet: str | None, missing: Mapping[str, Any] | None) -> Predictions:
-        predictions = self.assess(load_patients(source, self.schema, sheet=sheet, missing=missing))
+    def _with_warnings(self, source: Source, sheet: str | None, missing: Missing, device: Device | None) -> Predictions:
+        predictions = self.assess(load_patients(source, self.schema, sheet=sheet, missing=missing), device)
         for finding in predictions.findings:
             warnings.warn(finding.message, stacklevel=3)
         return predictions
 
-    def assess(self, patients: Patients) -> Predictions:
-        probabilities = self.probabilities(patients.features)
+    def assess(self, patients: Patients, device: Device | None = None) -> Predictions:
+        measured = None
+        if device and not device.is_exact:  # all rows at once, so that a real device is asked for only once
+            measured = device.run(self.estimator, self.encoding.frame(patients.features))
+        probabilities = measured.probabilities if measured else self.probabilities(patients.features)
         called, far = decide(probabilities, self.thresholds), self.training.far_outside(patients.features)
-        return Predictions(patients, self.labels, probabilities, called, far)
+        return Predictions(patients, self.labels, probabilities, called, far, measured)
 
     def probabilities(self, features: pd.DataFrame) -> np.ndarray:
         """For a table that was read by `schema`, (rows, classes)."""

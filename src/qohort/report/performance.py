@@ -46,7 +46,7 @@ def _overlay(x: np.ndarray, lines: Mapping[str, np.ndarray], looks: Looks, xlabe
     return axes
 
 
-def _with_legend(axes: Axes) -> Figure:
+def with_legend(axes: Axes) -> Figure:
     figure = axes.get_figure(root=True)
     assert figure is not None
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=8.5, columnspacing=1.2)
@@ -58,7 +58,7 @@ def roc(predictions: Predictions, looks: Looks) -> Figure:
     axes = _overlay(np.r_[0, curves.GRID], lines, looks, "1 − specificity", "Sensitivity")
     axes.plot([0, 1], [0, 1], **_REFERENCE)
     axes.set(xlim=(-0.01, 1), ylim=(0, 1.01))
-    return _with_legend(axes)
+    return with_legend(axes)
 
 
 def _prevalence(predictions: Predictions) -> float:
@@ -70,7 +70,7 @@ def precision_recall(predictions: Predictions, looks: Looks) -> Figure:
     axes = _overlay(curves.GRID, lines, looks, "Sensitivity (recall)", "Precision")
     axes.axhline(_prevalence(predictions), **_REFERENCE)
     axes.set(xlim=(0, 1.01), ylim=(0, 1.01))
-    return _with_legend(axes)
+    return with_legend(axes)
 
 
 def decision_curves(predictions: Predictions, looks: Looks) -> Figure:
@@ -82,7 +82,7 @@ def decision_curves(predictions: Predictions, looks: Looks) -> Figure:
     axes.plot(thresholds, everyone, label="treat everyone", color=_REFERENCE["color"], linewidth=2.5, zorder=1)
     axes.axhline(0, label="treat no one", **_ZERO)
     axes.set(xlim=(0, thresholds[-1]), ylim=(-0.15 * prevalence, 1.05 * prevalence))
-    return _with_legend(axes)
+    return with_legend(axes)
 
 
 def risk_limit(models: Iterable[Sequence[Scored]]) -> float:

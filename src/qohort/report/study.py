@@ -7,6 +7,7 @@ import numpy as np
 
 from qohort.circuits import Circuit
 from qohort.report import explanation, performance
+from qohort.report.hardware import against_shots
 from qohort.report.page import Report
 from qohort.report.palette import Look, looks
 from qohort.report.verdict import Results, finished, folds_sentence, outcome_sentence, verdict
@@ -33,6 +34,10 @@ def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
     circuits = {name: _add_quantum(report, name, model, look[name]) for name, model in quantum.items()}
     flagship = next((name for name, model in quantum.items() if hasattr(model, "risk_curve")), None)
     curves = flagship and _add_risk_curves(report, runs[flagship], results["data"]["labels"], look[flagship])
+    hardware = {name: about for name in runs if (about := results["models"][name].get("hardware"))}
+    if hardware:
+        report.add("auroc-by-shots", against_shots(hardware, look, "auroc", "AUROC"))
+        report.add("error-by-shots", against_shots(hardware, look, "risk_error", "Error of a risk"))
     return report.render(
         "study.html",
         **results,
@@ -44,6 +49,7 @@ def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
         looks=look,
         explained=explained,
         circuits=circuits,
+        hardware=hardware,
         risk_curves=curves,
     )
 

@@ -40,6 +40,11 @@ def validation_verdict(results: Results) -> list[str]:
         sentences.append(f"No row is {listing(absent)}, so averages over the classes are undefined.")
     else:
         sentences += [*_ranking(results), *_calibration(results)]
+    if device := results["device"]:
+        sentences.append(
+            f"These figures are from {device['where']}. Risks typically lie {device['risk_error']:.3f} from "
+            f"the exact ones, whose AUROC is {with_span(device['exact_performance']['auroc'])}."
+        )
     sentences += _differences(results)
     if 0 < (fewest := min(data["classes"].values())) < ENOUGH_EVENTS:
         sentences.append(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from qohort.devices.device import Device
 from qohort.errors import InputError
 from qohort.studies.catalogue import BASELINE, Entry
 from qohort.studies.splitting import outer_folds
@@ -60,6 +61,8 @@ class Design:
     """What the models may use."""
     entries: Mapping[str, Entry]
     method: Method
+    device: Device | None = None
+    """The simulated backend that quantum models are also tried on."""
 
     @property
     def n_folds(self) -> int:
@@ -70,7 +73,12 @@ class Design:
 
 
 def design_study(
-    cohort: Cohort, columns: tuple[str, ...], entries: list[Entry], method: Method, held: np.ndarray | None
+    cohort: Cohort,
+    columns: tuple[str, ...],
+    entries: list[Entry],
+    method: Method,
+    held: np.ndarray | None,
+    device: Device | None = None,
 ) -> Design:
     """`held` marks the rows of the final test."""
     if len(cohort.labels) > 2 and method.threshold.kind != "balanced":
@@ -86,4 +94,4 @@ def design_study(
     folds = outer_folds(rows.labels, cohort.labels, rows.groups, method.folds, method.repeats, method.seed)
     twins = [entry.twin() for entry in entries if entry.kind == "quantum" and method.twins]
     everything = entries + twins + [BASELINE] * (method.baseline is not None)
-    return Design(rows, final_test, folds, columns, {entry.name: entry for entry in everything}, method)
+    return Design(rows, final_test, folds, columns, {entry.name: entry for entry in everything}, method, device)

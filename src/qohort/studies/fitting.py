@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from qohort.devices.recipes import has_circuits
 from qohort.features.encoding import Encoding, learn_encoding
 from qohort.models.fitting.any_estimator import fit_estimator
 from qohort.models.fitting.folds import stratified_folds
 from qohort.studies.design import Design, Rows
+from qohort.studies.hardware import try_out
 from qohort.studies.importance import column_importance
 from qohort.studies.statistics.permutation import permuted
 
@@ -34,6 +36,8 @@ class Fit:
     model: tuple[Encoding, Any] | None = None
     """Kept from the final fit only."""
     error: str | None = None
+    hardware: dict[str, Any] = field(default_factory=dict)
+    """Of a quantum model in the first repeat: some test rows with shots and noise."""
 
 
 def outcomes_for(design: Design, permutation: int) -> np.ndarray:
@@ -83,10 +87,15 @@ def _fit_and_score(design: Design, task: Task) -> Fit:
         return Fit(scores, np.bincount(training.labels) / len(training))
     chosen = (encoding.features[number].column for number in getattr(estimator, "selected_features_", ()))
     explained = task.repeat == 0 and task.fold != FINAL
+    hardware = {}
+    if explained and test and has_circuits(estimator):
+        dice = np.random.default_rng([design.method.seed, 3, task.fold])
+        hardware = try_out(estimator, encoding.frame(test.features), test.labels, design.device, dice)
     return Fit(
         scores,
         design.method.threshold.thresholds(training.labels, held_out_risks),
         tuple(dict.fromkeys(chosen)),
         column_importance(encoding, estimator, training, test, rng) if explained and test else {},
         model if task.fold == FINAL else None,
+        hardware=hardware,
     )

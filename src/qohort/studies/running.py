@@ -104,7 +104,7 @@ class Run:
 def run_study(design: Design, workers: Workers, journal: Journal, progress: Progress) -> dict[str, Run]:
     rows = filter(None, (design.development, design.final_test))
     tables = [(pd.util.hash_pandas_object(r.features, index=False).to_numpy(), r.labels, r.groups) for r in rows]
-    setting = joblib.hash((tables, design.folds, design.columns, repr(design.method)))
+    setting = joblib.hash((tables, design.folds, design.columns, repr(design.method), design.device))
     # The code of a user's own estimator can change unseen, so its fits are never reused.
     models = {name: joblib.hash(entry.estimator) for name, entry in design.entries.items() if entry.kind != "own"}
 

@@ -1,14 +1,16 @@
 """`qohort.predict`: a saved model's risks for new patients."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from qohort.devices.device import Device
 from qohort.errors import InputError
-from qohort.outputs import AnyPath, new_file, require_free, write_csv
+from qohort.outputs import UNFINISHED, AnyPath, new_file, require_free, write_csv
 from qohort.predictors.predictor import Predictor
 from qohort.predictors.storage.file import load
 from qohort.tables.files.source import Source
@@ -24,22 +26,32 @@ def as_predictor(model: Predictor | AnyPath) -> Predictor:
     return found
 
 
+def resumable(device: Device | None, out: AnyPath | None) -> Device | None:
+    """With a real device's finished jobs kept beside the output."""
+    if device is None or out is None or device.checkpoint is not None:
+        return device
+    place = Path(out).expanduser().resolve()
+    return replace(device, checkpoint=place.parent / f"{UNFINISHED}{place.name}-jobs")
+
+
 def predict(
     model: Predictor | AnyPath,
     source: Source,
     *,
     sheet: str | None = None,
     missing: Mapping[str, Any] | None = None,
+    device: Device | None = None,
     out: AnyPath | None = None,
     overwrite: bool = False,
 ) -> pd.DataFrame:
     """The `risk` and `prediction` for each row of a file or DataFrame, also written to `out` if given.
 
-    `model` is a study's model or its file. What is amiss in the table is told in warnings.
+    `model` is a study's model or its file, and `device` is where its circuits run. What is amiss in the table is
+    told in warnings.
     """
     if out is not None:
         _require_place(out, source, overwrite)
-    table = as_predictor(model).predict(source, sheet=sheet, missing=missing)
+    table = as_predictor(model).predict(source, sheet=sheet, missing=missing, device=resumable(device, out))
     if out is not None:
         with new_file(out, overwrite=overwrite) as draft:
             write_csv(table, draft)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from sklearn.datasets import load_breast_cancer
 
+from qohort.devices.device import Device
 from qohort.errors import InputError
 from qohort.journal import open_journal
 from qohort.outputs import AnyPath, require_free
@@ -13,6 +14,7 @@ from qohort.parallel import Progress, Workers
 from qohort.studies import strata
 from qohort.studies.catalogue import Models, choose
 from qohort.studies.design import Method, design_study
+from qohort.studies.hardware import simulated_only
 from qohort.studies.running import run_study
 from qohort.studies.summary import summarise
 from qohort.studies.thresholds import ThresholdRule
@@ -48,6 +50,7 @@ def study(
     holdout: tuple[str, object] | None = None,
     permutations: int = 0,
     twins: bool = True,
+    device: Device | None = None,
     jobs: int | None = None,
     cluster: Any = None,
     out: AnyPath | None = None,
@@ -59,8 +62,9 @@ def study(
 
     The keywords are the options of `qohort study`. `holdout` is a pair (column, value). `models` may mix names
     with your own scikit-learn classifiers, alone or as (name, estimator) pairs. `cluster` may be a Dask client.
+    `device` is a simulated backend on which the quantum models are also tried.
     """
-    entries, workers = choose(models), Workers(jobs, cluster)
+    entries, workers, device = choose(models), Workers(jobs, cluster), simulated_only(device)
     if holdout is not None and (isinstance(holdout, str) or len(holdout) != 2):
         raise InputError(f"holdout takes a pair such as ('site', 'north'), not {holdout!r}.")
     if out is not None:
@@ -88,7 +92,7 @@ def study(
 
     rule = ThresholdRule.parse(threshold)
     method = Method(folds, repeats, seed, rule, permutations, twins, score, holdout and "{} = {}".format(*holdout))
-    design = design_study(cohort, columns, entries, method, held)
+    design = design_study(cohort, columns, entries, method, held, device)
     with open_journal(out, overwrite=overwrite) as journal:
         runs = run_study(design, workers, journal, progress)
         result = Study(cohort, design, runs, summarise(cohort, design, runs, subgroups))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from qohort.devices.device import Device
 from qohort.errors import InputError
 from qohort.outputs import AnyPath, new_folder, require_free, write_csv, write_json
 from qohort.predictors import shift
@@ -18,12 +19,13 @@ from qohort.predictors.profile import profile_of
 from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.validation import validation_report, validation_verdict
+from qohort.studies.hardware import risk_error
 from qohort.studies.statistics.estimates import single_sample
 from qohort.studies.statistics.metrics import Scored
 from qohort.studies.summary import outcome_summary, plain
 from qohort.tables import load_patients
 from qohort.tables.files.source import Source
-from qohort.workflows.predict import as_predictor
+from qohort.workflows.predict import as_predictor, resumable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,12 +77,14 @@ def validate(
     group: str | None = None,
     missing: Mapping[str, Any] | None = None,
     sheet: str | None = None,
+    device: Device | None = None,
     out: AnyPath | None = None,
     overwrite: bool = False,
 ) -> Validation:
     """Scores a study's model, or its file, on a cohort with known outcomes. Nothing is refitted.
 
-    `target` is for an outcome column under another name. Files are written only if `out` is given.
+    `target` is for an outcome column under another name, and `device` is where a quantum model's circuits run.
+    Files are written only if `out` is given.
     """
     if out is not None:
         require_free(out, overwrite=overwrite, folder=True)
@@ -93,7 +97,7 @@ def validate(
             f"Every row has {schema.target} = {schema.labels[present[0]]}, and performance needs at least "
             "two outcomes. For the risks alone, use qohort predict."
         )
-    predictions = predictor.assess(patients)
+    predictions = predictor.assess(patients, resumable(device, out))
     thresholds = np.broadcast_to(predictor.thresholds, predictions.probabilities.shape)
     scored = Scored(patients.outcome, predictions.probabilities, thresholds)
     result = Validation(_summarise(predictor, schema.target, predictions, scored), predictions.table(), scored)
@@ -126,5 +130,17 @@ def _summarise(predictor: Predictor, target: str, predictions: Predictions, scor
             "performance": single_sample(scored, patients.groups),
             "mean_risks": dict(zip(labels, scored.probabilities.mean(axis=0), strict=True)),
             "differences": shift.differences(training, profile),
+            "device": _against_exact(predictions, scored),
         }
     )
+
+
+def _against_exact(predictions: Predictions, scored: Scored) -> dict[str, Any] | None:
+    if (measured := predictions.measured) is None:
+        return None
+    return {
+        "where": measured.where,
+        "cost": measured.cost,
+        "risk_error": risk_error(measured.probabilities, measured.exact),
+        "exact_performance": single_sample(replace(scored, probabilities=measured.exact), predictions.patients.groups),
+    }

@@ -1,0 +1,1 @@
+"""Where a fitted quantum model runs: with shots, on a simulated or real device, or in other software."""

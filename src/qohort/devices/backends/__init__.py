@@ -1,0 +1,1 @@
+"""What runs the jobs. Only `finding` imports without the extra `devices`."""

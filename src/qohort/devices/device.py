@@ -1,0 +1,132 @@
+"""The one way to say where a fitted model runs."""
+
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import softmax
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+
+from qohort.devices.backends.finding import runner_for
+from qohort.devices.checkpoint import Checkpoint
+from qohort.devices.choices import MITIGATIONS, Choices
+from qohort.devices.cost import DEFAULT_BUDGET, Cost, require_consent
+from qohort.devices.jobs import ATTEMPTS, JobMeter, Runner
+from qohort.devices.recipes import holds_patient_rows, recipe_of, runs_of
+from qohort.devices.sampling import probabilities_by, sampled_probabilities, sampling_errors
+from qohort.devices.settings import circuits_a_row
+from qohort.errors import InputError
+from qohort.models.recipe import Recipe, follow
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """Each array is (rows, classes)."""
+
+    probabilities: np.ndarray
+    exact: np.ndarray
+    errors: np.ndarray | None
+    """From sampling, on qohort's engine. A backend's noise adds an error that shots do not tell."""
+    where: str
+    cost: Cost
+
+
+class Device(Choices):
+    """Where a fitted quantum model's circuits run. `Device()` is the exact simulator.
+
+    Parameters
+    ----------
+    backend : "aer", a fake device such as "fake_manila", a real one such as "ibm_fez" through your saved
+        account, an IBM or Aer backend object, or any Qiskit V2 estimator. None is qohort's own engine.
+    shots : for each circuit in each measurement setting. With a backend, the default is 4,096.
+    mitigation : "none", "readout", "zne" (the default, which includes "readout") or "pec".
+    noise : for "aer", the error rate of two-qubit gates and readout; 0.01 by default.
+    seed : fixes the shots of simulators, and the transpiler.
+    max_shots : a run that needs more in all is refused. For a real device the default is 10 million.
+    yes : agrees beforehand to send values derived from patients to a real device. Otherwise it asks.
+    layout : the device's qubit for each of a circuit's qubits. None lets the transpiler choose.
+    optimization_level : the transpiler's, 0 to 3.
+    job_size : the most circuits in a job.
+    checkpoint : a folder that keeps a real device's finished jobs until the whole run has finished.
+    progress : called with the number of jobs finished and the total.
+    """
+
+    @property
+    def is_exact(self) -> bool:
+        return self.backend is None and self.shots is None
+
+    def __str__(self) -> str:
+        if self.backend is None:
+            return "qohort's simulator" + (f" with {self.shots:,} shots a circuit" if self.shots else ", exactly")
+        runner = runner_for(self)
+        shots = f"{runner.shots:,} shots a circuit" if runner.shots else "its own precision"
+        return f"{runner.name} with {shots}" + (f", {MITIGATIONS[runner.mitigation]}" if runner.mitigation else "")
+
+    def cost(self, model: Any, n_rows: int) -> Cost:
+        """What running so many rows would use, at most. Nothing is run or sent."""
+        recipe = recipe_of(_last_step(model))
+        if self.backend is not None:
+            return runner_for(self).cost(recipe, n_rows)
+        circuits = n_rows * circuits_a_row(runs_of(recipe))
+        return Cost(0, circuits, self.shots and self.shots * circuits)
+
+    def predict_proba(self, model: Any, X: ArrayLike) -> np.ndarray:
+        """`model.predict_proba(X)`, with the circuits run here. `model` may be a Pipeline that ends in one."""
+        if self.is_exact:
+            return model.predict_proba(X)
+        recipe, rows = _recipe_and_rows(model, X)
+        if self.backend is None and self.shots:
+            self.cost(model, len(rows)).require_within(self.max_shots)
+            return sampled_probabilities(recipe, rows, self.shots, self._rng(rows, 0))[:, 0]
+        runner = runner_for(self, self._rng(rows, 0))
+        cost = runner.cost(recipe, len(rows))
+        cost.require_within(self.max_shots or (None if runner.is_local else DEFAULT_BUDGET))
+        if not runner.is_local:
+            require_consent(self._notice(cost, len(rows), holds_patient_rows(_last_step(model))), self.yes)
+        return softmax(self._by_jobs(recipe, rows, runner, cost), axis=1)
+
+    def run(self, model: Any, X: ArrayLike) -> Measured:
+        """The same probabilities, with the exact ones, their sampling errors and the cost."""
+        recipe, rows = _recipe_and_rows(model, X)
+        probabilities, exact, errors = self.predict_proba(model, X), probabilities_by(recipe, rows)[:, 0], None
+        if self.backend is None and self.shots:
+            errors = sampling_errors(recipe, rows, exact, self.shots, self._rng(rows, 1))
+        return Measured(probabilities, exact, errors, str(self), self.cost(model, len(rows)))
+
+    def _rng(self, rows: np.ndarray, stream: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, stream, crc32(rows.tobytes())])  # other rows, other noise
+
+    def _notice(self, cost: Cost, n_rows: int, with_training_rows: bool) -> str:
+        training = " So may angles derived from the training patients." * with_training_rows
+        return (
+            f"To run on {self}: {cost}.\n"
+            f"Mitigation adds calibrations to that, and a job that fails is tried {ATTEMPTS} times.\n"
+            f"Angles derived from the patients' values ({n_rows:,} rows) will leave this machine.{training}"
+        )
+
+    def _by_jobs(self, recipe: Recipe, rows: np.ndarray, runner: Runner, cost: Cost) -> np.ndarray:
+        kept = Checkpoint(None if runner.is_local or self.checkpoint is None else Path(self.checkpoint).expanduser())
+        progress, done = self.progress or (lambda done, total: None), count(1)
+        progress(0, cost.jobs)
+        scores = follow(recipe, rows, JobMeter(runner, kept, lambda: progress(next(done), cost.jobs)))
+        kept.clear()
+        return scores
+
+
+def _last_step(model: Any) -> Any:
+    if not isinstance(model, BaseEstimator):
+        raise InputError(
+            f"This takes a fitted estimator, not a {type(model).__name__}. A study's model takes the device itself, "
+            "as in model.predict(table, device=...), and its estimator is model.estimator."
+        )
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
+def _recipe_and_rows(model: Any, X: ArrayLike) -> tuple[Recipe, np.ndarray]:
+    recipe = recipe_of(classifier := _last_step(model))
+    return recipe, classifier._checked(model[:-1].transform(X) if classifier is not model and len(model) > 1 else X)

@@ -1,0 +1,49 @@
+"""Shots on qohort's own engine. As on a device, the strings of one setting share their shots."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy.special import softmax
+
+from qohort.devices.recipes import runs_of
+from qohort.devices.settings import Setting, combined, settings_of
+from qohort.engine import states
+from qohort.models.recipe import Meter, Recipe, Run, exactly, follow
+
+_AMPLITUDES_AT_ONCE = 1 << 20
+_REPEATS = 32  # which give a sampling error to about an eighth of itself
+
+
+def sampled(runs: Sequence[Run], X: np.ndarray, shots: int, rng: np.random.Generator) -> list[np.ndarray]:
+    def means(run: Run, setting: Setting) -> np.ndarray:
+        amplitudes = states(setting.after(run.circuit), weights=run.weights, inputs=run.inputs(X))
+        chances = amplitudes.real**2 + amplitudes.imag**2
+        counts = rng.multinomial(shots, chances / chances.sum(axis=1, keepdims=True))
+        bits = np.arange(chances.shape[1])[:, None] >> (run.circuit.n_qubits - 1 - np.array(list(setting.bases))) & 1
+        return counts / shots @ setting.values(1 - 2 * bits)
+
+    return [combined(run, len(X), (means(run, setting) for setting in settings_of(run.observables))) for run in runs]
+
+
+def sampled_probabilities(
+    recipe: Recipe, X: np.ndarray, shots: int, rng: np.random.Generator, repeats: int = 1
+) -> np.ndarray:
+    """(rows, repeats, classes). Each circuit gets `shots` in each setting."""
+    return probabilities_by(recipe, X, partial(sampled, shots=shots, rng=rng), repeats)
+
+
+def probabilities_by(recipe: Recipe, X: np.ndarray, meter: Meter = exactly, repeats: int = 1) -> np.ndarray:
+    """A few rows at a time, so that memory does not grow with them."""
+    size = X.shape[1] + sum(len(run.reads) << run.circuit.n_qubits for run in runs_of(recipe))
+    step, total = 1 + _AMPLITUDES_AT_ONCE // size, len(X) * repeats
+    parts = (X[np.arange(start, min(start + step, total)) // repeats] for start in range(0, total, step))
+    return softmax(np.vstack([follow(recipe, part, meter) for part in parts]), axis=1).reshape(len(X), repeats, -1)
+
+
+def sampling_errors(
+    recipe: Recipe, X: np.ndarray, exact: np.ndarray, shots: int, rng: np.random.Generator
+) -> np.ndarray:
+    """How far runs land from the exact probabilities, as a root mean square. So it includes any bias."""
+    repeats = (sampled_probabilities(recipe, X, shots, rng)[:, 0] for _ in range(_REPEATS))
+    return np.sqrt(sum(np.square(probabilities - exact) for probabilities in repeats) / _REPEATS)

@@ -86,7 +86,9 @@ def _on_log_odds(interval: Interval, cases: float) -> Interval:
     return Interval(share, *expit(logit(share) + np.array([-half, half]) / (share * (1 - share))).tolist())
 
 
-def cross_validated(repeats: Sequence[Scored], folds: np.ndarray, groups: np.ndarray | None) -> dict[str, Interval]:
+def cross_validated(
+    repeats: Sequence[Scored], folds: np.ndarray, groups: np.ndarray | None = None
+) -> dict[str, Interval]:
     by_fold = fold_aurocs(repeats, folds)
     return pooled_figures(repeats, folds, groups) | {"auroc": auroc_interval(by_fold, repeats[0].labels)}
 

@@ -1,14 +1,12 @@
 """Times `qohort predict` on a million rows, as a whole process: python benchmarks/predict.py [MODEL]..."""
 
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter, sleep
 
 import numpy as np
 import pandas as pd
-import psutil
+from timing import run_command
 
 import qohort
 from qohort.outputs import write_csv
@@ -23,18 +21,6 @@ def patients(n_rows: int, decimals: int) -> pd.DataFrame:
     return table.assign(patient_id="P" + table.index.astype(str), died=died.astype(int))
 
 
-def run(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the peak of memory in MB."""
-    start, peak = perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "qohort", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        sleep(0.005)
-    if process.returncode:
-        sys.exit(process.returncode)
-    return perf_counter() - start, peak / 1e6
-
-
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         folder, names = Path(scratch), sys.argv[1:] or ["multi-vqc"]
@@ -45,6 +31,7 @@ if __name__ == "__main__":
             write_csv(patients(ROWS, decimals), file := folder / "patients.csv")
             for name in names:
                 model = folder / "study" / "models" / f"{name}.qohort"
-                seconds, peak = run("predict", model, file, "--out", folder / "risks.csv", "--overwrite")
+                command = "predict", model, file, "--out", folder / "risks.csv", "--overwrite"
+                seconds, peak = run_command(sys.executable, "-m", "qohort", *command, every=0.01)
                 size = file.stat().st_size / 1e6
-                print(f"{name}, {title} ({size:.0f} MB): {seconds:.1f} s, {peak:.0f} MB", flush=True)
+                print(f"{name}, {title} ({size:.0f} MB): {seconds:.1f} s, {1000 * peak:.0f} MB", flush=True)

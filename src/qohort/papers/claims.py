@@ -25,15 +25,22 @@ def claim(statement: str, published: str | None, ours: dict | None, leak_free: d
     return {"claim": statement} | side_by_side(published, ours, leak_free)
 
 
+def _evidence(interval: Mapping[str, float], sign: str = "") -> str:
+    """Every figure here is a share, or a difference of two."""
+    shown = {name: float(np.clip(interval[name], -1, 1)) for name in ("estimate", "low", "high")}
+    is_fixed = shown["high"] - shown["low"] < _NOTHING
+    return number(shown["estimate"], sign=sign) if is_fixed else with_span(shown, sign=sign)
+
+
 def reaches(published: float, ours: Mapping[str, float]) -> dict[str, str]:
     """Undecided if the estimate falls short but its range does not."""
     least = published - _ROUNDING
-    return finding(ours["estimate"] >= least, with_span(ours), could_hold=ours["high"] >= least)
+    return finding(ours["estimate"] >= least, _evidence(ours), could_hold=ours["high"] >= least)
 
 
 def is_positive(difference: Mapping[str, float]) -> dict[str, str]:
     """Undecided if the interval holds both gains and losses."""
-    evidence = with_span(difference, sign="+") if np.isfinite(difference["low"]) else "too few seeds"
+    evidence = _evidence(difference, "+") if np.isfinite(difference["low"]) else "too few seeds"
     return finding(difference["low"] > _NOTHING, evidence, could_hold=not difference["high"] <= _NOTHING)
 
 

@@ -23,9 +23,9 @@ def opening(results: Mapping[str, Any]) -> list[str]:
     if results["reduced"]:
         sentences.append("This is a reduced run. It shows that everything works, and is no evidence about the paper.")
     for protocol, name in (("published_protocol", "the published protocol"), ("leak_free", "the leak-free protocol")):
-        tally = results["verdicts"][protocol]
-        parts = "; ".join(f"{verdict}, {amount}" for verdict, amount in tally.items())
-        sentences.append(f"Of {count(sum(tally.values()), 'claim')} tested under {name}: {parts}.")
+        held, undecided, failed = tally = results["verdicts"][protocol].values()
+        parts = f"{held} held, {failed} did not and {undecided} stayed undecided"
+        sentences.append(f"Of {count(sum(tally), 'claim')} tested under {name}, {parts}.")
     if results["missing"]:
         sentences.append(f"Left out for want of data: {listing(results['missing'])}.")
     return sentences

@@ -32,13 +32,14 @@ def _section(bench: Bench, results: Results, target: str) -> Section:
     for loss in LOSSES:
         for shots in bench.plan["shots"]:
             cell = {"target": target, "loss": loss, "shots": shots}
-            ours = results.of(runs.as_published, **cell), *results.of(runs.leak_free, **cell)
-            searches[loss, shots] = Measured(paper.get(loss, {}), *ours)
+            by_seed, (study,) = results.of(runs.as_published, **cell), results.of(runs.leak_free, **cell)
+            searches[loss, shots] = Measured(paper.get(loss, {}), by_seed, study)
     for family in BASELINES:
         for features in bench.published["left_out"]:
             cell = {"target": target, "family": family, "features": features}
-            ours = results.of(runs.baseline_as_published, **cell), *results.of(runs.baseline_leak_free, **cell)
-            baselines[family, features] = Measured(paper[family] if features == "all" else {}, *ours)
+            by_seed = results.of(runs.baseline_as_published, **cell)
+            (study,) = results.of(runs.baseline_leak_free, **cell)
+            baselines[family, features] = Measured(paper[family] if features == "all" else {}, by_seed, study)
 
     balanced = {shots: searches["balanced", shots] for shots in bench.plan["shots"]}
     nulls = {s: np.ravel([r[_SCORE] for r in results.of(runs.shuffled, target=target, shots=s)]) for s in balanced}

@@ -48,6 +48,6 @@ def with_defaults(bench: Bench, data: str, model: str) -> dict:
 def experiments(bench: Bench) -> list[Experiment]:
     wanted = []
     for data in bench.datasets:
-        cells = {"data": [data], "components": component_counts(bench, data), "circuits": CIRCUITS}
+        cells: dict = {"data": [data], "components": component_counts(bench, data), "circuits": CIRCUITS}
         wanted += grid(leak_free, **cells) + grid(as_published, **cells, seed=bench.seeds)
     return wanted + grid(with_defaults, data=bench.datasets, model=DEFAULT_MODELS)

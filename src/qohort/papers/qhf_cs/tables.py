@@ -66,12 +66,12 @@ def _bounds(bench: Bench, data: str) -> str:
 
 
 def _leak_table(results: Results, data: str) -> Table:
-    models = {
+    models: dict[str, tuple] = {
         "EfficientSU2, published four": (runs.as_published, {"model": BEST_MAP, "features": "published"}, "published"),
         "EfficientSU2, four found": (runs.search, {"method": "cuckoo"}, "found"),
         "Random forest, all columns": (runs.as_published, {"model": "forest", "features": "all"}, "all"),
     }
-    rows = {}
+    rows: dict[str, dict] = {}
     for name, (function, settings, features) in models.items():
         (study,) = results.of(runs.leak_free, data=data, model=settings.get("model", BEST_MAP), features=features)
         leaky, cleaned = (results.of(function, data=data, **settings, cleaned=flag) for flag in (False, True))

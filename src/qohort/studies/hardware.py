@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from qohort.devices.backends.finding import runner_for
-from qohort.devices.choices import MITIGATIONS
 from qohort.devices.device import Device
 from qohort.devices.recipes import recipe_of
 from qohort.devices.resources import resources_of
@@ -43,7 +42,8 @@ def try_out(
 ) -> dict[str, Any]:
     """One fold's model on a sample of its held-out rows, as plain values and arrays."""
     recipe, everyone = recipe_of(estimator), np.arange(len(X))
-    affordable = np.clip(_CIRCUITS_A_FOLD // resources_of(recipe).circuits_per_patient, FEWEST_ROWS, MOST_ROWS)
+    circuits = max(resources_of(recipe).circuits_per_patient, 1)
+    affordable = np.clip(_CIRCUITS_A_FOLD // circuits, FEWEST_ROWS, MOST_ROWS)
     rows = at_most(affordable if device is None else min(affordable, MOST_ON_BACKEND), everyone, labels, rng)
     sample = X.iloc[rows]
     sampled = [sampled_probabilities(recipe, sample.to_numpy(), shots, rng, DRAWS) for shots in SHOTS]
@@ -57,8 +57,8 @@ def try_out(
 def _on_backend(estimator: Any, X: pd.DataFrame, device: Device) -> dict[str, np.ndarray]:
     if not (mitigation := runner_for(device).mitigation):
         return {"your estimator": device.predict_proba(estimator, X)}
-    both = dict.fromkeys(["none", mitigation])
-    return {MITIGATIONS[name]: replace(device, mitigation=name).predict_proba(estimator, X) for name in both}
+    ways = {"not mitigated": "none"} | ({} if mitigation == "none" else {"mitigated": mitigation})
+    return {name: replace(device, mitigation=way).predict_proba(estimator, X) for name, way in ways.items()}
 
 
 def readiness(final: Any, folds: Sequence[dict[str, Any]], thresholds: Sequence[np.ndarray]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import inspect
 import pickle
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -96,6 +97,21 @@ def test_awkward_columns_and_single_rows(model):
 def test_many_more_columns_than_rows(model):
     X, y, _ = patients.linear(40, 600)
     assert np.isfinite(seeded(model).fit(X, y).predict_proba(X)).all()
+
+
+@each
+def test_predicting_many_rows_needs_no_more_working_memory(model):
+    X, y, _ = patients.linear(100_000)
+    fitted = seeded(model).fit(X[:60], y[:60])
+
+    def peak(n_rows):
+        tracemalloc.start()
+        size = fitted.predict_proba(X[:n_rows]).nbytes
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most - 2 * size
+
+    assert peak(100_000) < 1.1 * peak(20_000)
 
 
 @each

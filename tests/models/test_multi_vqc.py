@@ -141,6 +141,8 @@ def test_the_full_search_tries_eight_combinations_and_keeps_the_best():
 def test_widths_that_cannot_work_are_refused():
     with pytest.raises(InputError, match="3 classes needs a qubit"):
         MultiVQCClassifier(n_qubits=2).fit(X, np.arange(150) % 3)
+    with pytest.raises(InputError, match="20 classes need a qubit each"):
+        MultiVQCClassifier().fit(X, np.arange(150) % 20)
     with pytest.raises(InputError, match="5 features needs a qubit"):
         MultiVQCClassifier(n_qubits=3, projection=None).fit(X, y)
     with pytest.raises(TooWideError, match=r"40 qubits would need [\d.]+ TiB"):

@@ -29,6 +29,7 @@ from qohort.models.variational import (
 from qohort.threads import in_threads
 
 SEARCH = "search"
+MOST_CLASSES_UNASKED = 10
 _CHOICES: dict[str, tuple] = {
     "encoding": ("x", "y"),
     "ansatz": ("basic", "strong"),
@@ -177,6 +178,11 @@ class MultiVQCClassifier(VariationalClassifier):
     def _count_qubits(self) -> int:
         n_classes, direct = len(self.classes_), self.n_features_in_ if self.projection is None else 0
         n_qubits = int(self.n_qubits or max(direct or 4, n_classes))
+        if self.n_qubits is None and n_classes > MOST_CLASSES_UNASKED:
+            raise InputError(
+                f"{n_classes} classes need a qubit each, and every qubit doubles the time. "
+                f"Merge them into at most {MOST_CLASSES_UNASKED}, or set n_qubits to accept that."
+            )
         if n_qubits < n_classes:
             raise InputError(f"Each of the {n_classes} classes needs a qubit. Raise n_qubits from {n_qubits}.")
         if n_qubits < direct:

@@ -149,9 +149,11 @@ class VariationalClassifier(Classifier):
         chunks = chunks_in_a_batch(network, len(first.training), self._settings(first))
         together = min(threads, chunks) > len(shares) / -(-len(shares) // threads)
 
+        contrasts = len(self.classes_) - 1  # each needs its own room in the same weights
+
         def member(share: Share) -> Trained:
             start = self._start(network, np.random.default_rng(share.seed))
-            start = start._replace(penalty=start.penalty / len(share.training))
+            start = start._replace(penalty=start.penalty / (len(share.training) * contrasts))
             if not network.ends_in_circuit:
                 _start_at_prevalence(network, start.weights, examples, share.training)
             return self._optimise(network, start, examples, share, self._settings(share), threads if together else 1)

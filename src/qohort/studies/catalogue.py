@@ -29,6 +29,11 @@ class Entry:
     estimator: Any
     """Unfitted."""
 
+    @property
+    def entangles(self) -> bool:
+        settings = self.estimator.get_params()
+        return self.kind == "quantum" and any(settings[name] for name in settings if name.endswith("entangle"))
+
     def twin(self) -> "Entry":
         """The same model without its entangling gates."""
         switches = {name: False for name in self.estimator.get_params() if name.endswith("entangle")}
@@ -45,7 +50,7 @@ def _classical(name: str, title: str) -> Entry:
 
 
 # About a second a fold. Six features, not the paper's four, which leave out too much of most tables.
-_SEARCH = SwarmSelector(quick_qcnn(), "cuckoo", 6, max_features=12, max_subsets=100, max_rows=600, n_jobs=1)
+_SEARCH = SwarmSelector(quick_qcnn(), "cuckoo", 6, max_features=12, max_subsets=100, n_jobs=1)
 _ENTRIES = (
     Entry("multi-vqc", "Multi-VQC", "quantum", MultiVQCClassifier()),
     Entry("qcnn", "QCNN after cuckoo search", "quantum", SelectingClassifier(_SEARCH, QCNNClassifier())),

@@ -92,6 +92,6 @@ def design_study(
         # A patient who is in the final test must not be trained on through other rows.
         rows = rows[~(held if rows.groups is None else np.isin(rows.groups, rows.groups[held]))]
     folds = outer_folds(rows.labels, cohort.labels, rows.groups, method.folds, method.repeats, method.seed)
-    twins = [entry.twin() for entry in entries if entry.kind == "quantum" and method.twins]
+    twins = [entry.twin() for entry in entries if entry.entangles and method.twins]
     everything = entries + twins + [BASELINE] * (method.baseline is not None)
     return Design(rows, final_test, folds, columns, {entry.name: entry for entry in everything}, method, device)

@@ -1,12 +1,16 @@
 """A classical model, tuned on inner folds and calibrated on the same held-out scores."""
 
 import warnings
+from collections import defaultdict
 from typing import Any, ClassVar
 
+import joblib
 import numpy as np
 from scipy.special import log_softmax
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.pipeline import Pipeline
 from sklearn.utils._param_validation import StrOptions
 
 from qohort.features.scaling import apply, ranks
@@ -24,6 +28,21 @@ def class_scores(estimator: Any, X: np.ndarray) -> np.ndarray:
         return np.log(estimator.predict_proba(X) + _LEAST_SHARE)
     scores = estimator.decision_function(X)
     return scores if scores.ndim == 2 else np.c_[np.zeros(len(scores)), scores]
+
+
+def _held_out_scores(models: list[Any], X: np.ndarray, labels: np.ndarray, held: np.ndarray) -> list[np.ndarray]:
+    """Pipelines that prepare their features in the same way, which can cost more than the fit, do it once."""
+    alike = defaultdict(list)
+    for number, model in enumerate(map(clone, models)):
+        *preparation, last = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
+        alike[joblib.hash(preparation)].append((number, preparation, last))
+    scores = {}
+    for members in alike.values():
+        rows, others = X, held
+        for step in members[0][1]:
+            rows, others = step.fit_transform(rows), step.transform(others)
+        scores |= {number: class_scores(last.fit(rows, labels), others) for number, _, last in members}
+    return [scores[number] for number in range(len(models))]
 
 
 class ClassicalClassifier(Classifier):
@@ -49,22 +68,25 @@ class ClassicalClassifier(Classifier):
         folds = tuning_folds(labels, groups, rng)
         lighter = [(at_most(MOST_TRAINING_ROWS, training, labels, rng), held) for training, held in folds]
 
-        def tried(settings: dict, folds: list[Fold]) -> tuple[float, Calibration]:
+        def tried(candidates: list[dict], folds: list[Fold]) -> list[tuple[float, Calibration, dict]]:
+            """The held-out loss and the calibration of each candidate."""
             if not folds:  # too few rows to hold any out
-                return 0.0, Calibration(1.0, np.zeros(len(self.classes_)))
-            fits = (family.build(job, **settings).fit(X[training], labels[training]) for training, _ in folds)
-            scores = np.vstack([class_scores(fit, X[held]) for fit, (_, held) in zip(fits, folds, strict=True)])
-            truth = np.concatenate([labels[held] for _, held in folds])
-            calibration = calibrate(scores, truth, trust=family.trust)
-            loss = -log_softmax(calibration(scores), axis=1)[np.arange(len(truth)), truth].sum()
-            return loss + family.trust * (calibration.slope - 1) ** 2 / 2, calibration
+                return [(0.0, Calibration(1.0, np.zeros(len(self.classes_))), candidates[0])]
+            models = [family.build(job, **settings) for settings in candidates]
+            by_fold = [_held_out_scores(models, X[training], labels[training], X[held]) for training, held in folds]
+            truth, trials = np.concatenate([labels[held] for _, held in folds]), []
+            for settings, scores in zip(candidates, np.concatenate(by_fold, axis=1), strict=True):
+                calibration = calibrate(scores, truth, trust=family.trust)
+                loss = -log_softmax(calibration(scores), axis=1)[np.arange(len(truth)), truth].sum()
+                trials.append((loss + family.trust * (calibration.slope - 1) ** 2 / 2, calibration, settings))
+            return trials
 
         checked_already = config_context(assume_finite=True, skip_parameter_validation=True)
         with checked_already, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            trials = [(*tried(settings, lighter), settings) for settings in family.candidates]
+            trials = tried(list(family.candidates), lighter)
             _, self.calibration_, self.best_params_ = min(trials, key=lambda trial: trial[0])
             if folds and len(lighter[0][0]) < len(folds[0][0]):  # a fit to more rows needs less shrinking
-                self.calibration_ = tried(self.best_params_, folds)[1]
+                self.calibration_ = tried([self.best_params_], folds)[0][1]
             self.estimator_ = family.build(job._replace(final=True), **self.best_params_).fit(X, labels)
 
         approximate = self.family == "svm" and len(X) > EXACT_SVM_ROWS

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import LogisticRegression
@@ -87,7 +88,9 @@ def _svm(job: Job, kernel: str, C: float, width: float = 1.0) -> Any:
 
 
 def _mlp(job: Job, width: int, alpha: float) -> Any:
-    return MLPClassifier((width,), solver="lbfgs", alpha=alpha, max_iter=100, random_state=job.seed)
+    network = MLPClassifier((width,), solver="lbfgs", alpha=alpha, max_iter=100, random_state=job.seed)
+    # Penalised weights lie in the span of the rows, so settings can be compared there at far less cost.
+    return make_pipeline(PCA(), network) if job.n_features > 2 * job.n_rows and not job.final else network
 
 
 _SVM_SETTINGS = [

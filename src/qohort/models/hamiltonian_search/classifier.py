@@ -8,6 +8,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils._param_validation import Interval, Options, StrOptions
 
 from qohort.circuits import PauliSum
@@ -149,9 +150,14 @@ class HamiltonianSearchClassifier(Classifier):
 
         # Folds find different Hamiltonians, whose energies can be pooled only on a common scale.
         energies = self._energies(X)
-        spreads = energies.std(axis=0)[:, None]
-        matrix = np.eye(n_classes)[sought] / np.where(spreads > 1e-12, spreads, np.inf)
-        self.readout_ = Projection(matrix, -energies.mean(axis=0) @ matrix)
+        spreads = energies.std(axis=0)
+        self.energy_scales_ = 1 / np.where(spreads > 1e-12, spreads, np.inf)
+        weights, offsets = np.eye(n_classes)[sought], 0.0
+        if n_classes > 2:  # a class between two others shows in their energies more than in its own
+            joint = LogisticRegression().fit((energies - energies.mean(axis=0)) * self.energy_scales_, labels)
+            weights, offsets = joint.coef_.T, joint.intercept_
+        matrix = self.energy_scales_[:, None] * weights
+        self.readout_ = Projection(matrix, offsets - energies.mean(axis=0) @ matrix)
         return self
 
     def _best_cut(
@@ -204,7 +210,7 @@ class HamiltonianSearchClassifier(Classifier):
         margins = self.energies(X) - self.threshold_
         if margins.ndim == 1:
             return self.classes_[(margins >= 0).astype(int)]
-        return self.classes_[(margins @ self.readout_.matrix).argmax(axis=1)]
+        return self.classes_[(margins * self.energy_scales_).argmax(axis=1)]
 
     def _found(self, name: str) -> Any:
         found = tuple(getattr(cut, name) for cut in self.cuts_)

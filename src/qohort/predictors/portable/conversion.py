@@ -1,4 +1,4 @@
-"""Reads the arrays out of the scikit-learn models that `models.families` builds."""
+"""Reads the arrays out of the scikit-learn models that `models.classical.families` builds."""
 
 from collections.abc import Callable
 from itertools import combinations

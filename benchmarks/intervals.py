@@ -59,7 +59,7 @@ def held_out(model, X, y, folds):
 
 
 def simulate(scenario, n_studies):
-    rng, hits = np.random.default_rng(0), defaultdict(list)
+    rng, hits = np.random.default_rng(1), defaultdict(list)
     true = truth(rng, *scenario)
     for seed in range(n_studies):
         X, y, groups = cohort(rng, *scenario)

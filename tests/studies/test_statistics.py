@@ -88,6 +88,13 @@ def test_nadeau_and_bengios_correction_in_a_worked_example():
     assert p_value(np.zeros((2, 5))) == 1
 
 
+def test_an_auroc_near_chance_gets_fewer_degrees_of_freedom():
+    values, labels = np.random.default_rng(0).normal(0, 0.05, (3, 5)), np.arange(40) % 2
+    clear, doubtful = (auroc_interval(mean + values, labels) for mean in (0.8, 0.55))
+    assert clear == t_interval(0.8 + values)
+    assert (doubtful.high - doubtful.low) / (clear.high - clear.low) == pytest.approx(2.446912 / 2.144787)
+
+
 def test_perfect_folds_are_not_certainty():
     interval = auroc_interval(np.ones((3, 5)), np.arange(40) % 2)
     assert (interval.estimate, interval.low) == pytest.approx((1, proportion_confint(20, 20, method="wilson")[0]))

@@ -6,6 +6,7 @@ import patients
 import pytest
 from scipy import stats
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -155,6 +156,12 @@ def test_the_threshold_follows_its_rule():
     assert costly["thresholds"][1] == pytest.approx(0.1)
     assert balanced["sensitivity"]["estimate"] < 0.85
     assert sensitive["sensitivity"]["estimate"] == pytest.approx(0.95, abs=0.025)
+
+
+def test_the_report_flags_a_model_that_only_guesses():
+    page = study(models=["hamiltonian", DummyClassifier()], threshold=0.9).report.html
+    assert "Not clearly better than chance:</b> DummyClassifier." in page
+    assert "DummyClassifier is never right about one of the outcomes" in page
 
 
 def test_subgroups_have_their_own_rows_figures():

@@ -29,6 +29,9 @@ def fold_aurocs(repeats: Sequence[Scored], folds: np.ndarray) -> np.ndarray:
 def auroc_interval(by_fold: np.ndarray, labels: np.ndarray) -> Interval:
     """The mean over folds. Pooling would rank one fold's model against another's, which biases it."""
     interval = t_interval(by_fold)
+    cautious = around(interval.estimate, standard_error(by_fold), cautious_degrees(by_fold))
+    if cautious.low <= 0.5:  # with little signal, folds depend on each other more than the correction allows
+        interval = cautious
     if interval.high - interval.low < 1e-9:  # equal folds, usually perfect ones, are not certainty
         interval = wilson(interval.estimate, np.bincount(labels).min())
     return interval.within(0, 1)

@@ -5,19 +5,19 @@ from typing import Annotated, Literal
 import typer
 
 from qohort.cli import options
-from qohort.cli.options import _option
+from qohort.cli.options import option
 
 
 def biomarkers(
     file: options.File,
-    encode: Annotated[str, _option("A,B,C,D", "The columns to encode, two to a qubit.")],
+    encode: Annotated[str, option("A,B,C,D", "The columns to encode, two to a qubit.")],
     terms: Annotated[int, typer.Option(min=1, metavar="N", help="Pauli terms in a Hamiltonian.")] = 1,
     trials: Annotated[int, typer.Option(min=1, metavar="N", help="The most Hamiltonians to try.")] = 10_000,
-    tolerance: Annotated[float, _option("DELTA", "Stop at the first Δ this small.")] = 0.0,
+    tolerance: Annotated[float, option("DELTA", "Stop at the first Δ this small.")] = 0.0,
     shots: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Measure each term N times.", show_default="exact")
     ] = None,
-    precision: Annotated[float, _option("ERROR", "The standard error that shot budgets are for.")] = 1e-3,
+    precision: Annotated[float, option("ERROR", "The standard error that shot budgets are for.")] = 1e-3,
     encoding: Annotated[
         Literal["one-to-one", "full-turn"], typer.Option(help="The published full-turn loses yes/no columns.")
     ] = "one-to-one",

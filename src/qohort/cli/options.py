@@ -8,21 +8,21 @@ import typer
 from qohort.errors import InputError
 
 
-def _option(metavar: str, text: str) -> Any:
+def option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text)
 
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, Parquet, ARFF, SPSS, Stata or SAS.")]
-Target = Annotated[str, _option("COL", "The column that holds the outcome.")]
-Positive = Annotated[list[str] | None, _option("VALUE", "The label that is the event. Repeat to merge labels.")]
-Drop = Annotated[list[str] | None, _option("COL", "Leave this column out. Repeatable.")]
-Keep = Annotated[list[str] | None, _option("COL", "Use a column that the audit leaves out. Repeatable.")]
-Group = Annotated[str | None, _option("COL", "Rows with the same value here stay in one fold.")]
-Categorical = Annotated[list[str] | None, _option("COL", "These numbers are codes of categories. Repeatable.")]
-Missing = Annotated[list[str] | None, _option("COL=VALUE", "This value means missing there. Repeatable.")]
-Sheet = Annotated[str | None, _option("NAME", "The sheet of a workbook.")]
+Target = Annotated[str, option("COL", "The column that holds the outcome.")]
+Positive = Annotated[list[str] | None, option("VALUE", "The label that is the event. Repeat to merge labels.")]
+Drop = Annotated[list[str] | None, option("COL", "Leave this column out. Repeatable.")]
+Keep = Annotated[list[str] | None, option("COL", "Use a column that the audit leaves out. Repeatable.")]
+Group = Annotated[str | None, option("COL", "Rows with the same value here stay in one fold.")]
+Categorical = Annotated[list[str] | None, option("COL", "These numbers are codes of categories. Repeatable.")]
+Missing = Annotated[list[str] | None, option("COL=VALUE", "This value means missing there. Repeatable.")]
+Sheet = Annotated[str | None, option("NAME", "The sheet of a workbook.")]
 Models = Annotated[str | None, typer.Option(metavar="A,B", help="The models to run.", show_default="all")]
-Cluster = Annotated[str | None, _option("ADDRESS", "A Dask scheduler. Patient data goes to its workers.")]
+Cluster = Annotated[str | None, option("ADDRESS", "A Dask scheduler. Patient data goes to its workers.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random choice.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")]
 OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.", show_default="a new folder")]
@@ -31,7 +31,7 @@ Shots = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Measure each circuit so many times.", show_default="exact, or 4096"),
 ]
-Backend = Annotated[str | None, _option("NAME", "Run on aer, a fake device such as fake_manila, or a real ibm_ one.")]
+Backend = Annotated[str | None, option("NAME", "Run on aer, a fake device such as fake_manila, or a real ibm_ one.")]
 Mitigation = Annotated[
     str | None, typer.Option(metavar="NAME", help="With --backend: none, readout, zne or pec.", show_default="zne")
 ]
@@ -43,10 +43,10 @@ MaxShots = Annotated[
 Yes = Annotated[bool, typer.Option("--yes", help="Send values derived from patients to a real device, without asking.")]
 
 
-def split_pair(text: str, option: str) -> tuple[str, str]:
+def split_pair(text: str, flag: str) -> tuple[str, str]:
     column, equals, value = text.partition("=")
     if not equals:
-        raise InputError(f"{option} takes COL=VALUE, such as {option} Cholesterol=0, not {text!r}.")
+        raise InputError(f"{flag} takes COL=VALUE, such as {flag} site=north, not {text!r}.")
     return column, value
 
 

@@ -42,6 +42,9 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
     try:
         yield advance
+    except KeyboardInterrupt:
+        bar.console.print("Interrupted. The same command goes on from the work that is finished.")
+        raise
     finally:
         if bar.live.is_started:
             bar.stop()

@@ -91,9 +91,9 @@ def _add_risk_curves(report: Report, run: Run, labels: list[str], look: Look) ->
 
 
 def _add_quantum(report: Report, name: str, model: Any, look: Look) -> dict[str, Any]:
-    circuit: Circuit = model.circuits_[0]
-    shown = Circuit(circuit.n_qubits, circuit.operations[:MOST_GATES_DRAWN])
-    report.add(f"circuit-{name}", shown.plot())
+    different: list[Circuit] = list(dict.fromkeys(model.circuits_))
+    for number, circuit in enumerate(different, 1):
+        report.add(f"circuit-{name}-{number}", Circuit(circuit.n_qubits, circuit.operations[:MOST_GATES_DRAWN]).plot())
     if members := getattr(model, "members_", None):
         report.add(f"training-{name}", explanation.training_curves(members, look.colour))
-    return {"count": len(model.circuits_), "circuit": circuit, "shown": len(shown.operations)}
+    return {"kind": type(model).__name__, "count": len(model.circuits_), "drawn": different, "most": MOST_GATES_DRAWN}

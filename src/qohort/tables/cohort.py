@@ -55,7 +55,7 @@ def load_cohort(
     table = table.blanked(declared)
 
     target_codes = table.codes.get(target, {})
-    outcome = read_outcome(target, table.columns[target], _several(positive), target_codes)
+    outcome = read_outcome(target, table.columns[target], listed(positive), target_codes)
     labelled = outcome.codes >= 0
     table, outcome = table.where(labelled), replace(outcome, codes=outcome.codes[labelled])
 
@@ -100,11 +100,11 @@ def declared_missing(table: RawTable, missing: Mapping[str, Any] | None) -> dict
     declared: dict[str, tuple[str, ...]] = {}
     for name, values in (missing or {}).items():
         name = table.names.require(name, "--missing")
-        declared[name] = (*declared.get(name, ()), *map(str, _several(values)))
+        declared[name] = (*declared.get(name, ()), *map(str, listed(values)))
     return declared
 
 
-def _several(values: Any) -> list[Any]:
+def listed(values: Any) -> list[Any]:
     """One value may stand for a list of one."""
     return list(values) if pd.api.types.is_list_like(values) else [] if values is None else [values]
 
@@ -118,7 +118,7 @@ def _choices(
     group: str | None,
 ) -> Choices:
     def columns(names: Any, option: str) -> frozenset[str]:
-        found = frozenset(table.names.require(name, option) for name in _several(names))
+        found = frozenset(table.names.require(name, option) for name in listed(names))
         if target in found and option != "--categorical":
             raise InputError(f"{target!r} is the outcome, so {option} cannot name it.")
         return found

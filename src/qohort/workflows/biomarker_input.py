@@ -7,7 +7,7 @@ import pandas as pd
 
 from qohort.errors import InputError
 from qohort.tables.audit.identifiers import identity_by_name
-from qohort.tables.cohort import _several
+from qohort.tables.cohort import listed
 from qohort.tables.files.source import Source, open_table
 from qohort.tables.finding import count
 from qohort.tables.typed import TypedColumn, infer, typed
@@ -33,14 +33,14 @@ def read_biomarker_input(
     missing: Mapping[str, Sequence[object]],
     sheet: str | None,
 ) -> BiomarkerInput:
-    encode, drop = _several(encode), _several(drop)
+    encode, drop = listed(encode), listed(drop)
     table = open_table(source, sheet, list(map(str, encode)))
     encoded = [table.names.require(name, "--encode") for name in encode]
     dropped = {table.names.require(name, "--drop") for name in drop}
     if not encoded or len(set(encoded) - dropped) < len(encoded):
         raise InputError("--encode takes different columns that are not dropped, such as --encode age,bmi.")
     table = table.blanked(
-        {table.names.require(name, "--missing"): list(map(str, _several(v))) for name, v in missing.items()}
+        {table.names.require(name, "--missing"): list(map(str, listed(v))) for name, v in missing.items()}
     )
     others = [name for name in table.columns if name not in encoded and name not in dropped]
     identifiers = [name for name in others if identity_by_name(name, table.columns[name]) is not None]

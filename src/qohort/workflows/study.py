@@ -1,6 +1,7 @@
 """`qohort.study`: from a table to a comparison of models, a report and saved models."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -19,14 +20,11 @@ from qohort.studies.running import run_study
 from qohort.studies.summary import summarise
 from qohort.studies.thresholds import ThresholdRule
 from qohort.tables import load_cohort
+from qohort.tables.cohort import listed
 from qohort.tables.names import Names
 from qohort.workflows.study_result import Study
 
 Columns = str | Sequence[str]
-
-
-def _listed(values: Any) -> list:
-    return list(values) if pd.api.types.is_list_like(values) else [] if values is None else [values]
 
 
 def study(
@@ -73,22 +71,25 @@ def study(
     cohort = load_cohort(
         source,
         target,
-        positive=_listed(positive),
-        drop=_listed(drop) + _listed(holdout and holdout[0]),
-        keep=_listed(keep) + _listed(baseline),
+        positive=listed(positive),
+        drop=listed(drop) + listed(holdout and holdout[0]),
+        keep=listed(keep) + listed(baseline),
         group=group,
-        categorical=_listed(categorical),
+        categorical=listed(categorical),
         missing=missing,
         sheet=sheet,
     )
+    if holdout is not None:
+        column = Names(cohort.excluded).require(holdout[0], "--holdout")
+        cohort = replace(cohort, excluded=cohort.excluded | {column: "it picks the rows of the final test"})
     names = Names(list(cohort.features))
     score = None if baseline is None else names.require(baseline, "--baseline")
-    kept = {names.find(name) for name in _listed(keep)}
+    kept = {names.find(name) for name in listed(keep)}
     columns = tuple(name for name in cohort.features if name != score or name in kept)
     if not columns:
         raise InputError(f"Apart from the baseline {score!r}, no column is left to predict from.")
     held = None if holdout is None else strata.held_rows(source, sheet, *holdout, cohort.rows)
-    subgroups = strata.subgroups(source, sheet, _listed(subgroup), cohort.rows)
+    subgroups = strata.subgroups(source, sheet, listed(subgroup), cohort.rows)
 
     rule = ThresholdRule.parse(threshold)
     method = Method(folds, repeats, seed, rule, permutations, twins, score, holdout and "{} = {}".format(*holdout))

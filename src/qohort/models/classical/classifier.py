@@ -36,7 +36,7 @@ def _held_out_scores(models: list[Any], X: np.ndarray, labels: np.ndarray, held:
     for number, model in enumerate(map(clone, models)):
         *preparation, last = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
         alike[joblib.hash(preparation)].append((number, preparation, last))
-    scores = {}
+    scores: dict[int, np.ndarray] = {}
     for members in alike.values():
         rows, others = X, held
         for step in members[0][1]:

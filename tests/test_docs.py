@@ -1,0 +1,57 @@
+"""The manual's examples work and its links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+import qohort
+from qohort.cli import app
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def python_of(page):
+    return "\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.S | re.M))
+
+
+def pages(which):
+    return pytest.mark.parametrize("page", list(which), ids=lambda page: str(page.relative_to(ROOT)))
+
+
+@pages(filter(python_of, PAGES))
+def test_python_examples_run(page, tmp_path, request):
+    if "QOHORT_DATA" in page.read_text():
+        request.getfixturevalue("papers")
+    (tmp_path / "example.py").write_text(python_of(page))
+    run = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+
+
+def test_shell_examples_parse():
+    commands = typer.main.get_command(app).commands
+    lines = [line for page in PAGES for line in re.findall(r"^ *qohort ([a-z]+ [^\[\n]*--.*)", page.read_text(), re.M)]
+    assert len(lines) > 10
+    for line in lines:
+        name, *arguments = shlex.split(line, comments=True)
+        commands[name].make_context(name, arguments)
+
+
+@pages(PAGES)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert anchor in [re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_api_page_names_everything_public():
+    text = (ROOT / "docs" / "api.md").read_text()
+    assert [name for name in qohort.__all__ if f"`{name}`" not in text] == []

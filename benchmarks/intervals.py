@@ -72,7 +72,7 @@ def simulate(scenario, n_studies):
         hits["auroc of the best model"].append(best["auroc"]["low"] <= true["auroc"] <= best["auroc"]["high"])
         hits["winner declared, of 6"].append(best["is_winner"])
         hits["winner declared, of 2"].append(best_model({name: aurocs[name] for name in "01"}, y)["is_winner"])
-        hits["any called above chance"].append(bool(above_chance(aurocs)))
+        hits["any called above chance"].append(bool(above_chance(aurocs, y)))
 
         *final_test, test_groups = cohort(rng, *scenario)
         interval = single_sample(scored(0, X, y, *final_test), test_groups)["auroc"]

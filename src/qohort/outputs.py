@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -21,6 +20,7 @@ from qohort.errors import InputError
 AnyPath = str | os.PathLike[str]
 UNFINISHED = ".unfinished-"
 """How the names of work in progress start."""
+WRITTEN = ".written.json"
 
 
 def _is_taken(place: Path) -> bool:
@@ -63,7 +63,7 @@ def new_file(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
 def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
     """A folder to write in. What it holds moves into `path` once the block has finished.
 
-    Overwriting replaces the entries of the same names, and leaves whatever else the user keeps there.
+    Overwriting removes the files that were written there in this way before, and leaves the user's own.
     """
     place = require_free(path, overwrite=overwrite, folder=True)
     home = place if place.exists() else place.parent
@@ -72,13 +72,21 @@ def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
         draft = Path(scratch, "new")
         draft.mkdir()
         yield draft
+        written = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
+        if any(
+            entry.is_dir() for entry in draft.iterdir()
+        ):  # only subfolders hold files whose names differ from run to run
+            (draft / WRITTEN).write_text(json.dumps(written), "utf-8")
         if not place.exists():
             draft.rename(place)
             return
-        for entry in sorted(draft.iterdir()):
-            if (place / entry.name).is_dir():
-                shutil.move(place / entry.name, Path(scratch, f"old-{entry.name}"))
-            entry.replace(place / entry.name)
+        earlier = json.loads((place / WRITTEN).read_text("utf-8")) if (place / WRITTEN).is_file() else []
+        for file in place.glob("*/*"):
+            if file.relative_to(place).as_posix() in earlier:
+                file.unlink()
+        for entry in sorted(draft.rglob("*")):
+            target = place / entry.relative_to(draft)
+            target.mkdir(exist_ok=True) if entry.is_dir() else entry.replace(target)
 
 
 def write_json(content: Any, path: Path) -> None:

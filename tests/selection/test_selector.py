@@ -86,6 +86,14 @@ def test_thousands_of_columns_are_screened_and_the_budget_is_kept():
     assert selector.n_subsets_ == 14
 
 
+@pytest.mark.filterwarnings("ignore:Only one class")
+def test_folds_without_a_score_are_skipped():
+    selector = SwarmSelector(GaussianNB(), "exhaustive", 1, scoring="roc_auc", cv=25, random_state=0)
+    assert selector.fit(X[:40, :2], X[:40, 1] > 50).get_support().tolist() == [False, True]
+    with pytest.raises(InputError, match="undefined in every fold"):
+        selector.set_params(cv=40).fit(X[:40, :2], y[:40])
+
+
 def test_an_endless_exhaustive_search_is_refused():
     with pytest.raises(InputError, match="847,660,528 subsets"):
         SwarmSelector(LogisticRegression(), "exhaustive", 10).fit(*patients.linear(50, 40)[:2])

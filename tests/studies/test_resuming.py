@@ -98,7 +98,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
 
 def test_a_finished_study_is_replaced_only_on_request_and_survives_an_interruption(tmp_path):
     study(tmp_path, models=["tree"])
-    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "figures" / "mine.svg").write_text("mine")
     before = contents(tmp_path)
     study(tmp_path, stop_at=2, overwrite=True)
     with pytest.raises(InputError, match="already exists"):
@@ -107,4 +107,4 @@ def test_a_finished_study_is_replaced_only_on_request_and_survives_an_interrupti
     study(tmp_path, models=["multi-vqc"], overwrite=True)
     assert list(json.loads((tmp_path / "results.json").read_text())["models"]) == ["multi-vqc"]
     assert [path.name for path in (tmp_path / "models").iterdir()] == ["multi-vqc.qohort"]
-    assert (tmp_path / "notes.txt").read_text() == "mine"
+    assert (tmp_path / "figures" / "mine.svg").read_text() == "mine"

@@ -85,7 +85,7 @@ def test_nadeau_and_bengios_correction_in_a_worked_example():
     assert (interval.low, interval.high) == pytest.approx(0.8 + np.array([-1, 1]) * 2.262157 * 0.00175**0.5)
     plain = stats.ttest_1samp(values.ravel(), 0.75).statistic
     assert p_value(values - 0.75) == pytest.approx(2 * stats.t.sf(plain * (0.1 / 0.35) ** 0.5, 9))
-    assert p_value(np.zeros((2, 5))) == 1
+    assert (p_value(np.zeros((2, 5))), p_value(np.ones((1, 2)))) == (1, stats.binomtest(2, 2).pvalue)
 
 
 def test_an_auroc_near_chance_gets_fewer_degrees_of_freedom():
@@ -159,7 +159,7 @@ def test_a_winner_must_beat_every_other_model():
     assert best_model(models(0.7, 0.9, 0.7), labels)["is_winner"]
     tied = best_model(models(0.9, 0.9, 0.7), labels)
     assert (tied["is_winner"], tied["beats"]) == (False, ["c"])
-    assert above_chance(models(0.5, 0.8, 0.3)) == ["b"]
+    assert above_chance(models(0.5, 0.8, 0.3), labels) == ["b"]
 
 
 @seeds

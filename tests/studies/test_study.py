@@ -10,6 +10,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 import qohort
 from qohort import InputError
@@ -56,6 +57,7 @@ def test_a_study_writes_its_files_and_nothing_else(folder):
         "predictions.csv",
         "models",
         "figures",
+        ".written.json",
     }
     data = json.loads((folder / "results.json").read_text())["data"]
     assert (data["rows"], data["events"], data["positive"]) == (120, (TABLE.outcome == "yes").sum(), "yes")
@@ -252,3 +254,72 @@ def test_mistakes_are_named_and_leave_nothing_behind(options, message, tmp_path)
     with pytest.raises(InputError, match=message):
         study(out=tmp_path / "out", **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_few_sites_give_one_repeat_and_figures_of_their_own():
+    result = study(group="site", subgroup="site", repeats=3)
+    assert (result.results["method"]["folds"], result.results["method"]["repeats"]) == (3, 1)
+    north = result.results["models"]["hamiltonian"]["subgroups"]["site"]["north"]["auroc"]
+    assert north["high"] - north["low"] > 0.1
+    assert "too few events or groups for 5 folds and 3 repeats" in result.report.html
+
+
+def test_grouping_by_site_still_keeps_each_patient_in_one_fold():
+    moved = TABLE.assign(
+        site=np.arange(120) // 4, patient_id=[f"P{(row + 1) // 2 if row % 8 else row + 500}" for row in range(120)]
+    )
+    folds = study(moved, group="site").predictions.fold
+    assert folds.groupby(moved.site).nunique().max() == folds.groupby(moved.patient_id).nunique().max() == 1
+
+
+def test_one_slip_of_the_pen_does_not_ruin_logistic_regression():
+    slipped = TABLE.copy()
+    slipped.loc[TABLE.index[TABLE.outcome == "no"][0], "age"] = 1957
+    clean, dirty = (
+        study(table.drop(columns="marker"), models="logistic").leaderboard.auroc.item() for table in (TABLE, slipped)
+    )
+    assert dirty > clean - 0.05
+
+
+def test_a_baseline_with_gaps_is_judged_where_it_is_known():
+    table = TABLE.assign(score=(np.log(TABLE.marker) + TABLE.age / 18).where(np.arange(120) % 3 > 0))
+    result = study(table, baseline="score")
+    folds = result.predictions.assign(score=table.score).dropna().groupby("fold")
+    baseline = result.results["baseline"]
+    assert baseline["rows"] == 80
+    assert baseline["auroc"]["estimate"] == pytest.approx(
+        np.mean([roc_auc_score(f.outcome, f.score) for _, f in folds])
+    )
+    ours = np.mean([roc_auc_score(fold.outcome, fold.hamiltonian_risk) for _, fold in folds])
+    assert baseline["comparisons"][0]["first_auroc"]["estimate"] == pytest.approx(ours)
+    assert "could not be compared" in " ".join(study(table.assign(score=table.score[:9]), baseline="score").verdict)
+
+
+def test_the_final_tests_outcomes_do_not_sway_the_audit():
+    copy = np.where(TABLE.site == "north", np.arange(120) % 2, TABLE.outcome == "yes")
+    excluded = study(TABLE.assign(dx=copy), holdout=("site", "north")).results["data"]["excluded"]
+    assert "copy of the outcome" in excluded["dx"]
+    assert excluded["site"] == "it picks the final test"
+
+
+def test_subgroups_count_every_row_and_name_no_small_ward():
+    table = TABLE.assign(ward=np.where(np.arange(120) < 3, "private", TABLE.site), bmi=TABLE.weight.fillna(999) / 3)
+    result = study(table, subgroup=["ward", "bmi"], missing={"bmi": [333]}, drop="ward")
+    subgroups = result.results["models"]["hamiltonian"]["subgroups"]
+    assert subgroups["ward"]["(rare values)"] == {"rows": 3, "events": None}
+    assert subgroups["bmi"]["(missing)"]["rows"] == TABLE.weight.isna().sum()
+    assert "private" not in result.report.html
+
+
+def test_the_cohort_table_withholds_what_rests_on_a_few_patients():
+    table = TABLE.assign(outcome=np.arange(120) < 6, rare=np.arange(120) % 20 == 0)
+    lines = {line["column"]: line["cells"] for line in study(table).results["cohort"]}
+    assert lines["age"][0]["median"] == TABLE.age.median()
+    assert lines["age"][2] == lines["rare"][2] == {}
+
+
+def test_a_quantum_model_in_a_pipeline_is_still_quantum():
+    piped = make_pipeline(qohort.SkewCorrector(), qohort.HamiltonianClassifier())
+    result = study(models=[("piped", piped)])
+    assert result.leaderboard.kind.item() == "quantum"
+    assert "Did entanglement help?" in result.report.html

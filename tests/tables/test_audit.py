@@ -126,7 +126,7 @@ def test_rows_of_one_patient_are_grouped_even_if_the_identifier_is_dropped(clini
     for drop in ([], [name]):
         cohort = load_cohort(table, "died", drop=drop)
         assert cohort.groups.tolist() == (ROWS // 3).tolist()
-        assert repr(name) in cohort.grouping
+        assert any(repr(name) in finding.message for finding in cohort.findings if finding.kind == "group")
 
 
 def test_a_site_in_an_identifier_is_not_a_patient(clinic):

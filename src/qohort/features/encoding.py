@@ -7,6 +7,7 @@ import pandas as pd
 
 MOST_CATEGORIES = 30
 LEAST_ROWS = 2  # a category or gap seen once tells nothing, and would single that patient out
+LEAST_VALUES = 5  # the same for the values of a column that is nearly empty
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def learn_encoding(table: pd.DataFrame) -> Encoding:
 
 def _features(name: str, values: pd.Series) -> list[Feature]:
     present = values.array[~values.array.isna()]
-    if not len(present):
+    if len(present) < min(LEAST_VALUES, len(values) / 2):
         return [Feature(name)]
     if isinstance(values.dtype, pd.CategoricalDtype):
         counts = values.value_counts(sort=False)

@@ -81,7 +81,7 @@ def min_max(X: np.ndarray) -> Warp:
 def ranks(X: np.ndarray, share: float = 0.5, n_knots: int = 17) -> Warp:
     """Onto 0..1 by `share` of the rank and the rest of min-max, so that outliers do not crowd the others.
 
-    Ranks are kept at a few quantiles only: the fitted map must not hold the patients' values.
+    Ranks are kept at a few quantiles of each column only, from which no patient's row can be rebuilt.
     """
     ordered = np.sort(X.T, axis=1)
     knots = ordered[:, np.linspace(0, len(X) - 1, min(n_knots, 2 + len(X) // 5)).round().astype(int)]
@@ -92,6 +92,14 @@ def ranks(X: np.ndarray, share: float = 0.5, n_knots: int = 17) -> Warp:
         ]
     )
     return Warp(knots, share * _unit_range(middles) + (1 - share) * _unit_range(knots))
+
+
+def fenced(X: np.ndarray) -> Warp:
+    """Values as they are, but no further beyond the middle 90% than that is wide. One slip could ruin a fit."""
+    low, high = np.quantile(X, [0.05, 0.95], axis=0)
+    reach = np.where(high > low, high - low, np.ptp(X, axis=0))
+    fences = np.stack([low - reach, high + reach], axis=1)
+    return Warp(fences, fences)
 
 
 def _unit_range(increasing: np.ndarray) -> np.ndarray:

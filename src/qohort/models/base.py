@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -41,6 +42,8 @@ def checked_training_rows(
         raise InputError(f"{type(estimator).__name__} needs at least two classes, and y holds only one class.")
     if groups is not None and np.shape(groups) != labels.shape:
         raise InputError(f"groups needs one entry for each of the {len(labels)} rows.")
+    if groups is not None and pd.isna(np.asarray(groups)).any():
+        raise InputError("groups has gaps. Give each row that belongs with no other a group of its own.")
     return rows, classes, labels
 
 

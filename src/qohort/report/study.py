@@ -11,6 +11,7 @@ from qohort.report.hardware import against_shots
 from qohort.report.page import Report
 from qohort.report.palette import Look, looks
 from qohort.report.verdict import Results, finished, folds_sentence, outcome_sentence, verdict
+from qohort.selection.selecting import SelectingClassifier
 from qohort.studies.running import Run
 
 MOST_GATES_DRAWN = 260
@@ -20,7 +21,7 @@ MOST_RISK_CURVES = 8
 def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
     """`runs` are those of the models that finished, best first."""
     report, look = Report(), looks([*results["models"], "baseline"])
-    quantum = {name: _final_model(runs[name]) for name in finished(results, "quantum")}
+    quantum = {name: model for name in runs if hasattr(model := _final_model(runs[name]), "circuits_")}
     explained = list(dict.fromkeys(finished(results, "quantum")[:1] + finished(results, "classical", "own")[:1]))
     if runs:
         _add_performance(report, results, runs, look)
@@ -32,7 +33,9 @@ def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
             chosen = explanation.bars(selection["share_of_folds"], look[name].colour, "Share of folds", 1.0)
             report.add(f"selection-{name}", chosen)
     circuits = {name: _add_quantum(report, name, model, look[name]) for name, model in quantum.items()}
-    flagship = next((name for name, model in quantum.items() if hasattr(model, "risk_curve")), None)
+    flagship = next(
+        (name for name in quantum if hasattr(runs[name].design.entries[name].estimator, "risk_curve")), None
+    )
     curves = flagship and _add_risk_curves(report, runs[flagship], results["data"]["labels"], look[flagship])
     hardware = {name: about for name in runs if (about := results["models"][name].get("hardware"))}
     if hardware:
@@ -57,7 +60,7 @@ def study_report(results: Results, runs: Mapping[str, Run]) -> Report:
 def _final_model(run: Run) -> Any:
     """The classifier itself, from behind its feature selection if it has one."""
     estimator = run.final.model and run.final.model[1]
-    return getattr(estimator, "estimator_", estimator)
+    return estimator.estimator_ if isinstance(estimator, SelectingClassifier) else estimator
 
 
 def _add_performance(report: Report, results: Results, runs: Mapping[str, Run], look: Mapping[str, Look]) -> None:

@@ -1,5 +1,6 @@
 """One look for every figure."""
 
+import warnings
 from io import StringIO
 
 import matplotlib
@@ -35,6 +36,7 @@ def literal(text: object, limit: int = 32) -> str:
 def svg(figure: Figure) -> str:
     """The same figure gives the same text. The viewer draws the letters, so any script shows."""
     text = StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": "qohort", "svg.fonttype": "none"}):
+    with matplotlib.rc_context({"svg.hashsalt": "qohort", "svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
         figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
     return text.getvalue()

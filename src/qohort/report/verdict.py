@@ -26,11 +26,14 @@ def outcome_sentence(data: dict) -> str:
 
 
 def folds_sentence(method: dict) -> str:
-    fewer = f" There were too few events or groups for {method['folds_asked_for']} folds."
-    return (
-        f"Figures are from held-out rows, in {method['folds']}-fold cross-validation with "
-        f"{count(method['repeats'], 'repeat')}.{fewer * (method['folds'] < method['folds_asked_for'])}"
-    )
+    cut = [
+        f"{method[f'{what}_asked_for']} {what}"
+        for what in ("folds", "repeats")
+        if method[what] < method[f"{what}_asked_for"]
+    ]
+    fewer = f" There were too few events or groups for {listing(cut)}." if cut else ""
+    repeats = count(method["repeats"], "repeat")
+    return f"Figures are from held-out rows, in {method['folds']}-fold cross-validation with {repeats}.{fewer}"
 
 
 def introduction(results: Results) -> list[str]:
@@ -134,7 +137,7 @@ def _baseline(results: Results) -> str | None:
         return f"The existing score {column} could not be compared: {score['error']}"
     better = [test["first"] for test in score["comparisons"] if is_gain(test)]
     return (
-        f"The existing score {column} had AUROC {with_span(score['auroc'])}. "
+        f"The existing score {column} had AUROC {with_span(score['auroc'])} in the {score['rows']:,} rows with one. "
         f"{listing(better) if better else 'No model'} did clearly better."
     )
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import get_scorer
 
+from qohort.errors import InputError
 from qohort.models.fitting.any_estimator import fit_estimator
 from qohort.models.fitting.folds import Fold
 from qohort.threads import in_threads
@@ -53,7 +54,9 @@ class Fitness:
         new = list(islice(unknown, self.budget and self.budget - len(self.known)))
         scores = in_threads(self._score, [(subset, fold) for subset in new for fold in self.folds], self.n_jobs)
         for subset, of_folds in zip(new, np.reshape(scores, (len(new), len(self.folds))), strict=True):
-            self.known[subset] = float(of_folds.mean() - self.size_penalty * len(subset) / self.X.shape[1])
+            if np.isnan(of_folds).all():  # as an AUROC is where no fold holds both classes
+                raise InputError("The score is undefined in every fold. Use fewer folds, or another scoring.")
+            self.known[subset] = float(np.nanmean(of_folds) - self.size_penalty * len(subset) / self.X.shape[1])
         worst = min(self.known.values()) if self.is_spent else -np.inf
         return np.array([self.known.get(subset, worst) for subset in subsets])
 

@@ -94,9 +94,8 @@ def _entry(model: Any) -> Entry:
 
 
 def _is_quantum(estimator: Any) -> bool:
-    return type(estimator).__module__.startswith("qohort.") and any(
-        name.endswith("entangle") for name in estimator.get_params()
-    )
+    """Alone, or anywhere inside a pipeline or a search."""
+    return any(name.endswith("entangle") for name in estimator.get_params())
 
 
 def _checked(name: Any) -> str:

@@ -5,7 +5,8 @@ import pandas as pd
 from qohort.studies.design import Rows
 
 MOST_CATEGORIES = 8
-FEWEST_TO_DESCRIBE = 5  # the quartiles of fewer would be those patients' own values
+FEWEST_TO_DESCRIBE = 10  # the quartiles of fewer would give most of their values away
+FEWEST_TO_COUNT = 3
 
 
 def describe_cohort(rows: Rows, columns: tuple[str, ...]) -> list[dict]:
@@ -29,11 +30,14 @@ def describe_cohort(rows: Rows, columns: tuple[str, ...]) -> list[dict]:
             continue
         for category in [1] if column in numbers else _common(table[column]):
             counts = [int((part[column] == category).sum()) for part in parts]
-            cells = [{"count": c, "share": c / max(n[column], 1)} for c, n in zip(counts, known, strict=True)]
+            cells = [
+                {} if 0 < c < FEWEST_TO_COUNT else {"count": c, "share": c / max(n[column], 1)}
+                for c, n in zip(counts, known, strict=True)
+            ]
             lines.append(line | {"category": str(category), "cells": cells})
     return lines
 
 
 def _common(values: pd.Series) -> list[str]:
     counts = values.value_counts(sort=False)
-    return counts[counts >= FEWEST_TO_DESCRIBE].nlargest(MOST_CATEGORIES).index.tolist()
+    return counts[counts >= FEWEST_TO_COUNT].nlargest(MOST_CATEGORIES).index.tolist()

@@ -39,9 +39,19 @@ def all_pairs(aurocs: Aurocs) -> list[dict]:
     return paired({(a, b): aurocs[a] - aurocs[b] for a, b in combinations(ranked(aurocs), 2)})
 
 
-def above_chance(aurocs: Aurocs) -> list[str]:
+def side_by_side(pairs: Mapping[tuple[str, str], tuple[np.ndarray, np.ndarray]], labels: np.ndarray) -> list[dict]:
+    """`paired`, with the AUROC of each side."""
+    tests = paired({names: first - second for names, (first, second) in pairs.items()})
+    return [
+        test | {"first_auroc": auroc_interval(first, labels), "second_auroc": auroc_interval(second, labels)}
+        for test, (first, second) in zip(tests, pairs.values(), strict=True)
+    ]
+
+
+def above_chance(aurocs: Aurocs, labels: np.ndarray) -> list[str]:
     tests = paired({(name, "chance"): aurocs[name] - 0.5 for name in ranked(aurocs)})
-    return [test["first"] for test in tests if is_gain(test)]
+    names = [test["first"] for test in tests if is_gain(test)]
+    return [name for name in names if auroc_interval(aurocs[name], labels).low > 0.5]
 
 
 def is_gain(test: dict) -> bool:
@@ -55,7 +65,7 @@ def best_model(aurocs: Aurocs, labels: np.ndarray) -> dict:
     fair = around(min(values.mean(), own.estimate), standard_error(values), cautious_degrees(values))
     fair = fair.covering(Interval(fair.estimate, own.low, own.estimate)).within(0, 1)
     # On noise, one model can seem to lead another merely because that one fell below chance.
-    tests = all_pairs(aurocs) if name in above_chance(aurocs) else []
+    tests = all_pairs(aurocs) if name in above_chance(aurocs, labels) else []
     beats = [test["second"] for test in tests if test["first"] == name and is_gain(test)]
     is_winner = 0 < len(beats) == len(aurocs) - 1
     return {"name": name, "auroc": asdict(fair if len(aurocs) > 1 else own), "beats": beats, "is_winner": is_winner}

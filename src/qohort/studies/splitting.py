@@ -17,7 +17,7 @@ def outer_folds(
     repeats: int,
     seed: int,
 ) -> np.ndarray:
-    """The fold of each row in each repeat. There are fewer folds than asked for if a class is too rare."""
+    """The fold of each row in each repeat. A rare class gives fewer folds, and few groups fewer repeats."""
     sizes = np.bincount(labels, minlength=len(names))
     rarest = names[sizes.argmin()]
     if sizes.min() < LEAST_PER_CLASS:
@@ -26,12 +26,14 @@ def outer_folds(
             "each outcome. Add patients, or merge outcomes by repeating --positive."
         )
     for count in range(min(n_folds, sizes.min() // LEAST_PER_FOLD), 1, -1):
-        draws = [_draw(labels, groups, count, np.random.default_rng([seed, r])) for r in range(repeats)]
+        # More folds in all than there are groups would count the same evidence again.
+        useful = repeats if groups is None else np.clip(len(np.unique(groups)) // count, 1, repeats)
+        draws = [_draw(labels, groups, count, np.random.default_rng([seed, r])) for r in range(useful)]
         if all(draw is not None for draw in draws):
             return np.array(draws)
     raise InputError(
         "The rows of one outcome all belong to one group, so no split can both train and test on it. "
-        "Add patients, or name a finer --group."
+        "Patients seen in several groups join those into one. Add patients, or name a finer --group."
     )
 
 

@@ -15,24 +15,23 @@ from qohort.features.encoding import learn_encoding
 from qohort.journal import LIBRARIES
 from qohort.studies.catalogue import BASELINE, twin_name
 from qohort.studies.cohort_table import describe_cohort
-from qohort.studies.comparisons import above_chance, all_pairs, best_model, paired, ranked
+from qohort.studies.comparisons import above_chance, all_pairs, best_model, ranked, side_by_side
 from qohort.studies.design import Design
 from qohort.studies.fitting import Task
 from qohort.studies.hardware import readiness
 from qohort.studies.running import Run
-from qohort.studies.statistics.estimates import auroc_interval, cross_validated, pooled_figures, single_sample
-from qohort.studies.statistics.metrics import Scored
+from qohort.studies.statistics.estimates import cross_validated, fold_aurocs, single_sample
+from qohort.studies.statistics.metrics import SUREST, Scored
 from qohort.studies.statistics.permutation import permutation_p
 from qohort.studies.statistics.sample_size import cox_snell, riley
+from qohort.studies.subgroups import subgroup_figures
 from qohort.tables import Cohort
 from qohort.tables.audit.follow_up import named_as_follow_up
 
-FEWEST_IN_SUBGROUP = 5  # of each outcome
+Subgroups = Mapping[str, Mapping[str, np.ndarray]]
 
 
-def summarise(
-    cohort: Cohort, design: Design, runs: Mapping[str, Run], subgroups: Mapping[str, pd.Categorical]
-) -> dict[str, Any]:
+def summarise(cohort: Cohort, design: Design, runs: Mapping[str, Run], subgroups: Subgroups) -> dict[str, Any]:
     names = [name for name, entry in design.entries.items() if entry.kind not in ("twin", "baseline")]
     aurocs = {name: runs[name].aurocs for name in names if not runs[name].error}
     order = ranked(aurocs) + [name for name in names if name not in aurocs]
@@ -45,14 +44,13 @@ def summarise(
         best = best_model(aurocs, design.development.labels)
         summary |= {
             "best": best,
-            "above_chance": above_chance(aurocs),
+            "above_chance": above_chance(aurocs, design.development.labels),
             "comparisons": all_pairs(aurocs),
-            "entanglement": _against(aurocs, {name: runs.get(twin_name(name)) for name in aurocs}),
+            "entanglement": _against_twins(runs, ranked(aurocs)),
             "sample_size": _sample_size(design, runs[best["name"]].repeats),
         }
-        if baseline := runs.get(BASELINE.name):
-            comparisons = _against(aurocs, dict.fromkeys(aurocs, baseline))
-            summary["baseline"] = _model(baseline, subgroups) | {"comparisons": comparisons}
+        if BASELINE.name in runs:
+            summary["baseline"] = _baseline(runs, ranked(aurocs))
         if design.method.permutations:
             summary["permutation_test"] = _permutation_test([runs[name] for name in ranked(aurocs)])
     summary["cohort"] = describe_cohort(design.development, design.columns)
@@ -94,6 +92,7 @@ def outcome_summary(target: str, labels: tuple[str, ...], outcome: np.ndarray) -
 
 def _data(cohort: Cohort, design: Design) -> dict[str, Any]:
     rows, test = design.development, design.final_test
+    varying = [*cohort.features, *(name for name, why in cohort.excluded.items() if why not in ("constant", "empty"))]
     set_aside = dict.fromkeys(set(cohort.features) - set(design.columns), "the existing score to compare with")
     return {
         **outcome_summary(cohort.target, cohort.labels, rows.labels),
@@ -104,7 +103,7 @@ def _data(cohort: Cohort, design: Design) -> dict[str, Any]:
         "rows_related_to_holdout": len(cohort.outcome) - len(rows) - len(test or ()),
         "holdout": test and {"rule": design.method.holdout, **_counts(test.labels, cohort.labels)},
         "groups": None if rows.groups is None else len(np.unique(rows.groups)),
-        "follow_up": [c for c in (*cohort.excluded, *cohort.features) if named_as_follow_up(c, cohort.target)],
+        "follow_up": [column for column in varying if named_as_follow_up(column, cohort.target)],
         "findings": cohort.findings,
         "sha256": table_hash(cohort),
     }
@@ -115,7 +114,8 @@ def _method(design: Design) -> dict[str, Any]:
     return {
         "folds": design.n_folds,
         "folds_asked_for": method.folds,
-        "repeats": method.repeats,
+        "repeats": len(design.folds),
+        "repeats_asked_for": method.repeats,
         "seed": method.seed,
         "threshold": str(method.threshold),
         "baseline": method.baseline,
@@ -124,7 +124,7 @@ def _method(design: Design) -> dict[str, Any]:
     }
 
 
-def _model(run: Run, subgroups: Mapping[str, pd.Categorical]) -> dict[str, Any]:
+def _model(run: Run, subgroups: Subgroups) -> dict[str, Any]:
     design, entry = run.design, run.design.entries[run.name]
     about: dict[str, Any] = {"title": entry.title, "kind": entry.kind}
     if run.error:
@@ -139,32 +139,40 @@ def _model(run: Run, subgroups: Mapping[str, pd.Categorical]) -> dict[str, Any]:
     if run.final.model and folds[0].hardware:
         about["hardware"] = readiness(run.final.model[1], [f.hardware for f in folds], [f.thresholds for f in folds])
     if subgroups:
-        about["subgroups"] = {column: _subgroups(run, of_row) for column, of_row in subgroups.items()}
+        about["subgroups"] = {
+            column: {name: subgroup_figures(run, mask) for name, mask in masks.items()}
+            for column, masks in subgroups.items()
+        }
     if (scored := run.on_final_test) and design.final_test:
         about["holdout"] = single_sample(scored, design.final_test.groups)
     return about
 
 
-def _subgroups(run: Run, of_row: pd.Categorical) -> dict[str, dict]:
-    rows, found = run.design.development, {}
-    for level in of_row.categories:
-        inside = np.asarray(of_row == level)[rows.numbers]
-        sizes = np.bincount(rows.labels[inside], minlength=rows.labels.max() + 1)
-        found[level] = {"rows": sizes.sum(), "events": sizes[1] if len(sizes) == 2 else sizes.min()}
-        if sizes.min() >= FEWEST_IN_SUBGROUP:
-            repeats = [scored[inside] for scored in run.repeats]
-            found[level] |= pooled_figures(repeats, run.design.folds[:, inside], rows[inside].groups)
-    return found
+def _against_twins(runs: Mapping[str, Run], names: list[str]) -> list[dict]:
+    twins = {name: twin for name in names if (twin := runs.get(twin_name(name))) and not twin.error}
+    pairs = {(name, twin.name): (runs[name].aurocs, twin.aurocs) for name, twin in twins.items()}
+    return side_by_side(pairs, runs[names[0]].design.development.labels)
 
 
-def _against(aurocs: Mapping[str, np.ndarray], rivals: Mapping[str, Run | None]) -> list[dict]:
-    """Each model less its rival, where it has one that finished."""
-    pairs = {name: rival for name in ranked(aurocs) if (rival := rivals[name]) and not rival.error}
-    tests = paired({(name, rival.name): aurocs[name] - rival.aurocs for name, rival in pairs.items()})
-    return [
-        test | {"second_auroc": auroc_interval(rival.aurocs, rival.design.development.labels)}
-        for test, rival in zip(tests, pairs.values(), strict=True)
-    ]
+def _baseline(runs: Mapping[str, Run], names: list[str]) -> dict[str, Any]:
+    """On the rows that have the score. Filling its gaps would make it easy to beat."""
+    run, design = runs[BASELINE.name], runs[BASELINE.name].design
+    about: dict[str, Any] = {"title": BASELINE.title, "kind": BASELINE.kind, "comparisons": []}
+    rows, column = design.development, design.method.baseline
+    known = rows.features[column].notna().to_numpy()
+    folds = design.folds[:, known]
+    if run.error or not all(
+        len(set(zip(f, rows.labels[known], strict=True))) == design.n_folds * len(run.final.thresholds) for f in folds
+    ):
+        return about | {"status": "failed", "error": run.error or "too few rows of each outcome have the score."}
+
+    repeats = {name: [scored[known] for scored in runs[name].repeats] for name in (*names, BASELINE.name)}
+    aurocs = {name: fold_aurocs(of_model, folds) for name, of_model in repeats.items()}
+    pairs = {(name, BASELINE.name): (aurocs[name], aurocs[BASELINE.name]) for name in names}
+    about |= {"status": "finished", "rows": known.sum(), "comparisons": side_by_side(pairs, rows.labels[known])}
+    if (test := design.final_test) and (scored := run.on_final_test) and test.features[column].notna().all():
+        about["holdout"] = single_sample(scored, test.groups)
+    return about | cross_validated(repeats[BASELINE.name], folds, rows[known].groups)
 
 
 def _sample_size(design: Design, repeats: list[Scored]) -> dict[str, Any]:
@@ -174,7 +182,7 @@ def _sample_size(design: Design, repeats: list[Scored]) -> dict[str, Any]:
     for label in repeats[0].events:
         event = repeats[0].labels == label
         given = [np.where(event, s.probabilities[:, label], 1 - s.probabilities[:, label]) for s in repeats]
-        loss = -np.log(np.clip(given, 1e-6, 1 - 1e-6)).mean()
+        loss = -np.log(np.clip(given, SUREST, 1 - SUREST)).mean()
         needs.append(riley(parameters, event.mean(), cox_snell(loss, event.mean())))
     most = max(needs, key=lambda need: need.needed)
     patients = len(design.development if design.development.groups is None else set(design.development.groups))

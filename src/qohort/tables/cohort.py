@@ -25,7 +25,6 @@ class Cohort:
     labels: tuple[str, ...]  # the name of each outcome code
     target: str
     groups: np.ndarray | None  # rows with one number stay in one fold; None if all are independent
-    grouping: str | None  # why rows were grouped
     rows: np.ndarray  # each row's position among the file's data rows, from 1
     identifiers: pd.DataFrame  # as written in the file
     unlabelled: int  # rows left out for having no outcome
@@ -46,8 +45,12 @@ def load_cohort(
     categorical: Sequence[str] = (),
     missing: Mapping[str, Sequence[object]] | None = None,
     sheet: str | None = None,
+    final_test: tuple[str, np.ndarray] | None = None,
 ) -> Cohort:
-    """Read a file or DataFrame and audit it. The keywords match the command line's options."""
+    """Read a file or DataFrame and audit it. The keywords match the command line's options.
+
+    `final_test` is a column and the mask of the data rows that it sets aside. Their outcomes decide nothing.
+    """
     table = open_table(source, sheet, [str(target)])
     target = table.names.require(target, "--target")
     choices = _choices(table, target, drop, keep, categorical, group)
@@ -59,7 +62,14 @@ def load_cohort(
     labelled = outcome.codes >= 0
     table, outcome = table.where(labelled), replace(outcome, codes=outcome.codes[labelled])
 
-    screening = screen(table, target, outcome, choices)
+    audited = np.ones(len(outcome.codes), bool)
+    if final_test is not None:
+        if (holdout := table.names.require(final_test[0], "--holdout")) == target:
+            raise InputError(f"{target!r} is the outcome, so --holdout cannot name it.")
+        choices, audited = replace(choices, holdout=holdout), ~final_test[1][labelled]
+        if len(np.unique(outcome.codes[audited])) < len(outcome.classes):
+            raise InputError("The rows outside the final test lack an outcome. Choose another --holdout.")
+    screening = screen(table, target, outcome, choices, audited)
     if not screening.features:
         reasons = "".join(f" {name!r}: {reason}." for name, reason in list(screening.excluded.items())[:8])
         raise InputError(f"No column is left to predict {target!r} from.{reasons} --keep keeps a column.")
@@ -84,7 +94,6 @@ def load_cohort(
         labels=schema.labels,
         target=target,
         groups=groups,
-        grouping=" ".join(finding.message for finding in grouping) or None,
         rows=np.flatnonzero(labelled) + 1,
         identifiers=table.as_written(identifiers),
         unlabelled=unlabelled,

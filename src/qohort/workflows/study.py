@@ -1,7 +1,7 @@
 """`qohort.study`: from a table to a comparison of models, a report and saved models."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -19,7 +19,7 @@ from qohort.studies.hardware import simulated_only
 from qohort.studies.running import run_study
 from qohort.studies.summary import summarise
 from qohort.studies.thresholds import ThresholdRule
-from qohort.tables import load_cohort
+from qohort.tables import load_cohort, read_table
 from qohort.tables.cohort import listed
 from qohort.tables.names import Names
 from qohort.workflows.study_result import Study
@@ -68,28 +68,28 @@ def study(
     if out is not None:
         require_free(out, overwrite=overwrite, folder=True)
 
+    read = partial(read_table, source, sheet=sheet, missing=missing)
+    final_test = None if holdout is None else (holdout[0], strata.held_rows(read, *holdout))
     cohort = load_cohort(
         source,
         target,
         positive=listed(positive),
-        drop=listed(drop) + listed(holdout and holdout[0]),
+        drop=listed(drop),
         keep=listed(keep) + listed(baseline),
         group=group,
         categorical=listed(categorical),
         missing=missing,
         sheet=sheet,
+        final_test=final_test,
     )
-    if holdout is not None:
-        column = Names(cohort.excluded).require(holdout[0], "--holdout")
-        cohort = replace(cohort, excluded=cohort.excluded | {column: "it picks the rows of the final test"})
     names = Names(list(cohort.features))
     score = None if baseline is None else names.require(baseline, "--baseline")
     kept = {names.find(name) for name in listed(keep)}
     columns = tuple(name for name in cohort.features if name != score or name in kept)
     if not columns:
         raise InputError(f"Apart from the baseline {score!r}, no column is left to predict from.")
-    held = None if holdout is None else strata.held_rows(source, sheet, *holdout, cohort.rows)
-    subgroups = strata.subgroups(source, sheet, listed(subgroup), cohort.rows)
+    held = None if final_test is None else final_test[1][cohort.rows - 1]
+    subgroups = {column: strata.subgroups_by(read, column, cohort.rows) for column in listed(subgroup)}
 
     rule = ThresholdRule.parse(threshold)
     method = Method(folds, repeats, seed, rule, permutations, twins, score, holdout and "{} = {}".format(*holdout))

@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils._param_validation import StrOptions
 
-from qohort.features.scaling import apply, ranks
+from qohort.features.scaling import apply
 from qohort.models.base import Classifier, RandomState
 from qohort.models.classical.families import EXACT_SVM_ROWS, FAMILIES, NYSTROEM_FEATURES, Job
 from qohort.models.fitting.calibration import Calibration, calibrate
@@ -63,7 +63,7 @@ class ClassicalClassifier(Classifier):
 
     def _fit(self, X: np.ndarray, labels: np.ndarray, groups: Any, rng: np.random.Generator) -> None:
         family, job = FAMILIES[self.family], Job(len(X), X.shape[1], int(rng.integers(2**31)), final=False)
-        self.steps_ = (ranks(X).standardised(X),) if family.ranked else ()
+        self.steps_ = (family.scaling(X),) if family.scaling else ()
         X = apply(self.steps_, X)
         folds = tuning_folds(labels, groups, rng)
         lighter = [(at_most(MOST_TRAINING_ROWS, training, labels, rng), held) for training, held in folds]

@@ -16,6 +16,8 @@ from sklearn.preprocessing import SplineTransformer, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from qohort.features.scaling import Warp, fenced, ranks
+
 EXACT_SVM_ROWS = 1500
 NYSTROEM_FEATURES = 200
 MOST_ROWS_A_TREE = 10_000
@@ -34,10 +36,14 @@ class Job(NamedTuple):
 class Family:
     build: Callable[..., Any]
     candidates: ParameterGrid
-    ranked: bool = False
-    """Whether features are first evened out by rank, as they are for the quantum models."""
+    scaling: Callable[[np.ndarray], Warp] | None = None
     trust: float = 10.0
     """How nearly its scores are log-odds already; see `calibrate`."""
+
+
+def _evened(X: np.ndarray) -> Warp:
+    """By rank, as for the quantum models."""
+    return ranks(X).standardised(X)
 
 
 def _logistic(job: Job, C: float) -> Any:
@@ -99,13 +105,13 @@ _SVM_SETTINGS = [
     {"kernel": ["poly", "sigmoid"], "C": [0.5], "width": [0.3]},
 ]
 FAMILIES = {
-    "logistic": Family(_logistic, ParameterGrid({"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 30]})),
-    "spline": Family(_spline, ParameterGrid({"C": [0.01, 0.04, 0.15, 1], "curvature": [1, 4]}), ranked=True),
+    "logistic": Family(_logistic, ParameterGrid({"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 30]}), fenced),
+    "spline": Family(_spline, ParameterGrid({"C": [0.01, 0.04, 0.15, 1], "curvature": [1, 4]}), _evened),
     "tree": Family(_tree, ParameterGrid({"max_depth": [2, 3, 5, 9], "leaf": [0.3, 1.3]}), trust=1),
     "forest": Family(
         _forest, ParameterGrid({"min_samples_leaf": [1, 4, 10, 25], "max_features": ["sqrt", 0.12]}), trust=1
     ),
     "boosting": Family(_boosting, ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]})),
-    "svm": Family(_svm, ParameterGrid(_SVM_SETTINGS), ranked=True, trust=0.3),
-    "mlp": Family(_mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), ranked=True),
+    "svm": Family(_svm, ParameterGrid(_SVM_SETTINGS), _evened, trust=0.3),
+    "mlp": Family(_mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), _evened),
 }

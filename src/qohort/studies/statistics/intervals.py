@@ -49,8 +49,8 @@ def cautious_degrees(values: np.ndarray) -> int:
 def p_value(differences: np.ndarray) -> float:
     """The corrected resampled t-test that the mean of `differences`, (repeats, folds), is zero."""
     mean, error = abs(differences.mean()), standard_error(differences)
-    if error < 1e-12:
-        return float(mean < 1e-12)
+    if error < 1e-12:  # equal differences show no spread, so only their signs are evidence
+        return 1.0 if mean < 1e-12 else 0.5 ** (differences.size - 1)
     return float(2 * stats.t.sf(mean / error, differences.size - 1))
 
 

@@ -34,7 +34,10 @@ def group_rows(
     group: str | None,
 ) -> tuple[np.ndarray | None, list[Finding]]:
     """A number for each row, the same for related rows, in order of appearance; None if none are related."""
-    patients = [_named_group(group, columns[group])] if group else _patients(columns, identifiers, outcome)
+    patients: list[Link | None] = [*_patients(columns, identifiers, outcome)]
+    if group:  # it replaces our guesses, but a patient seen at two sites is still one patient
+        others = (name for name, identity in identifiers.items() if identity == Identity.PATIENT and name != group)
+        patients = [_named_group(name, columns[name]) for name in (group, *sorted(others))]
     links = [link for link in (*patients, _duplicates(features)) if link]
     if not links:
         return None, []

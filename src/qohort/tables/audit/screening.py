@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from qohort.errors import InputError
@@ -36,6 +37,7 @@ class Choices:
     keep: frozenset[str]
     categorical: frozenset[str]
     group: str | None
+    holdout: str | None = None
 
 
 @dataclass
@@ -46,7 +48,9 @@ class Screening:
     findings: list[Finding] = field(default_factory=list)
 
 
-def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> Screening:
+def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices, audited: np.ndarray) -> Screening:
+    """Leaks are looked for in the `audited` rows."""
+    outcome = replace(outcome, codes=outcome.codes[audited])
     result = Screening()
     for name in table.columns:
         if name == target:
@@ -54,8 +58,8 @@ def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> 
         column, identity = _describe(table, name, choices)
         if identity is not None:  # even a dropped identifier shows which rows are one patient's
             result.identifiers[name] = identity
-        if column is None or name in choices.drop:
-            result.excluded[name] = "dropped on request"
+        if column is None or name in choices.drop or name == choices.holdout:
+            result.excluded[name] = "it picks the final test" if name == choices.holdout else "dropped on request"
             continue
 
         objection = _unread_objection(table, column, identity, choices)
@@ -64,7 +68,7 @@ def screen(table: RawTable, target: str, outcome: Outcome, choices: Choices) -> 
             continue
         _check_can_be_kept(column)
         read = typed(table, replace(column, personal=identity is not None or name == choices.group))
-        leak = find_leak(name, read.values, target, outcome)
+        leak = find_leak(name, read.values[audited], target, outcome)
         if leak and leak.certain:
             objection = objection or Objection("leak", leak.reason)
         objection = objection or _constant(read.values)

@@ -26,7 +26,7 @@ def on_heart_failure() -> None:
     X = pd.read_csv(Path(os.environ["QOHORT_DATA"]) / "heart_failure.csv").drop(columns="time")
     y = X.pop("DEATH_EVENT")
     rows = X[["age", "ejection_fraction", "serum_creatinine", "serum_sodium"]].sample(240, random_state=0)
-    for members in (1, 5):
+    for members in (1, 10):
         model = qohort.QCNNClassifier(n_members=members)
         seconds = median_seconds(lambda model=model: model.fit(rows, y[rows.index]))
         print(f"One QCNN fit, 240 x 4, {members} start(s): {1e3 * seconds:.1f} ms")

@@ -55,8 +55,10 @@ def _on_cluster(
         raise InputError('A cluster needs the extra "cluster": pip install ".[cluster]".') from error
 
     with ExitStack() as stack:
+        client = cluster
         try:
-            client = stack.enter_context(Client(cluster, timeout=CONNECT_SECONDS)) if isinstance(cluster, str) else cluster
+            if isinstance(cluster, str):
+                client = stack.enter_context(Client(cluster, timeout=CONNECT_SECONDS))
         except (OSError, ValueError) as error:
             raise InputError(f"No Dask scheduler answers at {cluster}. Check --cluster.") from error
         # As a task, not scattered data: the scheduler keeps it, so it outlives any worker.

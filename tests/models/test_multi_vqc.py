@@ -20,7 +20,11 @@ PUBLISHED = {"projection": "pca", "rescale": False, "alpha": 0, "n_members": 1, 
 
 
 def risks(**settings):
-    return MultiVQCClassifier(**{"random_state": 0, "max_epochs": 30} | settings).fit(X, y).predict_proba(X)
+    return (
+        MultiVQCClassifier(**{"random_state": 0, "max_epochs": 30, "n_members": 5} | settings)
+        .fit(X, y)
+        .predict_proba(X)
+    )
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,8 @@ class MultiVQCClassifier(VariationalClassifier):
     early_stopping : False trains a single member on all rows for exactly `max_epochs`.
     patience, tol : a member stops after `patience` epochs without its validation loss falling by `tol`.
     validation_fraction : the share of rows that each member holds out, rounded to 1/2, 1/3, 1/4…
-    n_members : how many members are averaged, each from its own start and with its own held-out rows.
+    n_members : how many members are averaged, each from its own start and with its own held-out rows. "auto" is
+        10 up to 2,000 rows, falling to 4.
     n_jobs : threads. The model does not depend on it.
     random_state : fixes starts, splits and batches.
 
@@ -130,7 +131,7 @@ class MultiVQCClassifier(VariationalClassifier):
         patience: int = 20,
         tol: float = 1e-4,
         validation_fraction: float = 0.2,
-        n_members: int = 5,
+        n_members: int | str = "auto",
         n_jobs: int | None = None,
         random_state: RandomState = None,
     ) -> None:

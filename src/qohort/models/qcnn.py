@@ -94,7 +94,7 @@ class QCNNClassifier(VariationalClassifier):
         patience: int = 15,
         tol: float = 1e-4,
         validation_fraction: float = 0.2,
-        n_members: int = 5,
+        n_members: int | str = "auto",
         n_jobs: int | None = None,
         random_state: RandomState = None,
     ) -> None:

@@ -19,6 +19,7 @@ from qohort.features.scaling import Step, apply
 from qohort.models.base import COUNT, Classifier, checked_training_rows, generator
 from qohort.models.ensemble import Ensemble
 from qohort.models.fitting.calibration import Calibration, calibrate
+from qohort.models.fitting.evidence import row_weights
 from qohort.models.fitting.folds import stratified_folds
 from qohort.models.recipe import Recipe, follow
 from qohort.threads import core_count, in_threads, one_blas_thread
@@ -34,7 +35,7 @@ TRAINING_CONSTRAINTS: dict[str, list] = {
     "patience": [COUNT],
     "tol": [Interval(Real, 0, None, closed="left")],
     "validation_fraction": [Interval(Real, 0, 0.5, closed="right")],
-    "n_members": [COUNT],
+    "n_members": [COUNT, StrOptions({"auto"})],
     "n_jobs": [Integral, None],
     "random_state": ["random_state"],
 }
@@ -47,6 +48,8 @@ class Share(NamedTuple):
     training: np.ndarray
     validation: np.ndarray
     seed: int
+    patients: float
+    """What the training rows are worth, where those of a group tell much the same."""
 
 
 class GivenSplit(NamedTuple):
@@ -71,7 +74,7 @@ class VariationalClassifier(Classifier):
     patience: int
     tol: float
     validation_fraction: float
-    n_members: int
+    n_members: int | str
     n_jobs: int | None
 
     steps_: tuple[Step, ...]
@@ -134,12 +137,16 @@ class VariationalClassifier(Classifier):
         return examples_of(apply(self.steps_, X), labels, weights / weights[labels].mean())
 
     def _shares(self, labels: np.ndarray, groups: Any, rng: np.random.Generator, hold_out: bool) -> list[Share]:
-        folds: list = [groups] * self.n_members if isinstance(groups, GivenSplit) else []
-        while hold_out and len(folds) < self.n_members:
+        # The fewer the rows, the more a member depends on its luck, and the less another one costs.
+        count = min(max(20_000 // len(labels), 4), 10) if isinstance(self.n_members, str) else self.n_members
+        given = isinstance(groups, GivenSplit)
+        folds: list = [groups] * count * given
+        while hold_out and len(folds) < count:
             folds += (more := stratified_folds(labels, groups, round(1 / self.validation_fraction), rng))
             hold_out = bool(more)  # a single group cannot be split
-        folds = folds[: self.n_members] or [(np.arange(len(labels)), np.arange(0))]
-        return [Share(training, validation, int(rng.integers(2**63))) for training, validation in folds]
+        folds = folds[:count] or [(np.arange(len(labels)), np.arange(0))]
+        worth = row_weights(labels, None if given else groups)
+        return [Share(rows, held, int(rng.integers(2**63)), worth[rows].sum()) for rows, held in folds]
 
     def _train_members(
         self, network: Network, examples: Examples, shares: list[Share], n_jobs: int | None
@@ -153,7 +160,7 @@ class VariationalClassifier(Classifier):
 
         def member(share: Share) -> Trained:
             start = self._start(network, np.random.default_rng(share.seed))
-            start = start._replace(penalty=start.penalty / (len(share.training) * contrasts))
+            start = start._replace(penalty=start.penalty / (share.patients * contrasts))
             if not network.ends_in_circuit:
                 _start_at_prevalence(network, start.weights, examples, share.training)
             return self._optimise(network, start, examples, share, self._settings(share), threads if together else 1)

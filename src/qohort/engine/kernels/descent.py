@@ -56,6 +56,7 @@ def _score(
         for lane in range(len(block)):
             set_row(program, work, lane, examples.rows[block[lane]])
         run(program, work, dice)
+        norms = 1.0  # of rows with weight 1, which can share one logarithm
         for lane in range(len(block)):
             label, top, norm = examples.labels[block[lane]], 0, 0.0
             for k in range(1, last.width):
@@ -64,10 +65,16 @@ def _score(
                 slopes[k, lane] = 1.0 if k == top else math.exp(scores[k, lane] - scores[top, lane])
                 norm += slopes[k, lane]
             weight = examples.class_weights[label]
-            loss += weight * (math.log(norm) + scores[top, lane] - scores[label, lane])
+            loss += weight * (scores[top, lane] - scores[label, lane])
+            if weight == 1:
+                norms *= norm
+            else:
+                loss += weight * math.log(norm)
             right += top == label
             for k in range(last.width):
-                slopes[k, lane] = weight * (slopes[k, lane] / norm - (k == label))
+                slopes[k, lane] = slopes[k, lane] * (weight / norm)
+            slopes[label, lane] -= weight
+        loss += math.log(norms)
         if len(dice):
             reverse(program, work)
     return loss, right

@@ -2,14 +2,17 @@
 
 import csv
 import json
+import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -87,6 +90,19 @@ def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
         for entry in sorted(draft.rglob("*")):
             target = place / entry.relative_to(draft)
             target.mkdir(exist_ok=True) if entry.is_dir() else entry.replace(target)
+
+
+def plain(value: Any) -> Any:
+    """As JSON can hold it: an undefined figure is null."""
+    if hasattr(value, "__dataclass_fields__"):
+        value = asdict(value)
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def write_json(content: Any, path: Path) -> None:

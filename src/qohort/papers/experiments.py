@@ -8,9 +8,9 @@ from typing import Any
 import joblib
 
 from qohort.journal import Journal
+from qohort.outputs import plain
 from qohort.papers.datasets import Dataset
 from qohort.parallel import Progress, Workers
-from qohort.studies.summary import plain
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,7 @@ import pandas as pd
 
 from qohort.errors import InputError, suggestion
 from qohort.journal import LIBRARIES, open_journal
-from qohort.outputs import AnyPath, new_folder, require_free, write_json
+from qohort.outputs import AnyPath, new_folder, plain, require_free, write_json
 from qohort.papers import inverse_vqe, multi_vqc, qhf_cs
 from qohort.papers.claims import FAILS, HOLDS, UNDECIDED
 from qohort.papers.datasets import Dataset, MissingDataError, load_dataset
@@ -24,7 +24,6 @@ from qohort.parallel import Progress, Workers
 from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.reproduction import COLUMNS, opening, reproduction_report
-from qohort.studies.summary import plain
 
 PAPERS = {"multi-vqc": multi_vqc, "qhf-cs": qhf_cs, "inverse-vqe": inverse_vqe}
 _CREDITS = ("title", "rows", "origin", "licence", "caution", "is_known_copy")

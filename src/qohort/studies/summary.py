@@ -1,7 +1,5 @@
 """One summary of a study. It is `results.json`, and the report and the terminal show it."""
 
-import hashlib
-import math
 import platform
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -9,10 +7,10 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from qohort.features.encoding import learn_encoding
 from qohort.journal import LIBRARIES
+from qohort.outputs import plain
 from qohort.studies.catalogue import BASELINE, twin_name
 from qohort.studies.cohort_table import describe_cohort
 from qohort.studies.comparisons import above_chance, all_pairs, best_model, ranked, side_by_side
@@ -27,6 +25,7 @@ from qohort.studies.statistics.sample_size import cox_snell, riley
 from qohort.studies.subgroups import subgroup_figures
 from qohort.tables import Cohort
 from qohort.tables.audit.follow_up import named_as_follow_up
+from qohort.tables.describing import class_counts, outcome_summary, table_hash
 
 Subgroups = Mapping[str, Mapping[str, np.ndarray]]
 
@@ -57,39 +56,6 @@ def summarise(cohort: Cohort, design: Design, runs: Mapping[str, Run], subgroups
     return plain(summary)
 
 
-def plain(value: Any) -> Any:
-    """As JSON can hold it: an undefined figure is null."""
-    if hasattr(value, "__dataclass_fields__"):
-        value = asdict(value)
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def table_hash(cohort: Cohort) -> str:
-    """Of the table as it was read, so it is the same however the file was saved."""
-    digest = hashlib.sha256(repr((list(cohort.features), cohort.labels)).encode())
-    for part in (pd.util.hash_pandas_object(cohort.features, index=False), cohort.outcome, cohort.groups):
-        digest.update(b"" if part is None else np.asarray(part).astype("<u8").tobytes())
-    return digest.hexdigest()
-
-
-def _counts(labels: np.ndarray, names: tuple[str, ...]) -> dict[str, Any]:
-    """Of more than two outcomes, the events are the rows of the rarest."""
-    sizes = np.bincount(labels, minlength=len(names))
-    events = sizes[1] if len(names) == 2 else sizes.min()
-    return {"rows": len(labels), "events": events, "classes": dict(zip(names, sizes, strict=True))}
-
-
-def outcome_summary(target: str, labels: tuple[str, ...], outcome: np.ndarray) -> dict[str, Any]:
-    positive = labels[1] if len(labels) == 2 else None
-    return {"target": target, "labels": labels, "positive": positive, **_counts(outcome, labels)}
-
-
 def _data(cohort: Cohort, design: Design) -> dict[str, Any]:
     rows, test = design.development, design.final_test
     varying = [*cohort.features, *(name for name, why in cohort.excluded.items() if why not in ("constant", "empty"))]
@@ -101,7 +67,7 @@ def _data(cohort: Cohort, design: Design) -> dict[str, Any]:
         "rows_read": len(cohort.outcome) + cohort.unlabelled,
         "rows_without_outcome": cohort.unlabelled,
         "rows_related_to_holdout": len(cohort.outcome) - len(rows) - len(test or ()),
-        "holdout": test and {"rule": design.method.holdout, **_counts(test.labels, cohort.labels)},
+        "holdout": test and {"rule": design.method.holdout, **class_counts(test.labels, cohort.labels)},
         "groups": None if rows.groups is None else len(np.unique(rows.groups)),
         "follow_up": [column for column in varying if named_as_follow_up(column, cohort.target)],
         "findings": cohort.findings,

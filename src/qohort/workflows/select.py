@@ -14,14 +14,14 @@ from qohort.errors import InputError, suggestion
 from qohort.features.encoding import learn_encoding
 from qohort.journal import open_journal
 from qohort.models.fitting.folds import stratified_folds
-from qohort.outputs import AnyPath, new_folder, require_free, write_json
+from qohort.outputs import AnyPath, new_folder, plain, require_free, write_json
 from qohort.parallel import Progress, Workers
 from qohort.predictors.storage.file import from_bytes, to_bytes
 from qohort.report.explanation import convergence
 from qohort.selection.selector import SwarmSelector
 from qohort.selection.swarms import METHODS
-from qohort.studies.summary import outcome_summary, plain, table_hash
 from qohort.tables import Cohort, load_cohort
+from qohort.tables.describing import outcome_summary, table_hash
 
 
 @dataclass(frozen=True, eq=False)

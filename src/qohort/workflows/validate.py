@@ -11,7 +11,7 @@ import pandas as pd
 
 from qohort.devices.device import Device
 from qohort.errors import InputError
-from qohort.outputs import AnyPath, new_folder, require_free, write_csv, write_json
+from qohort.outputs import AnyPath, new_folder, plain, require_free, write_csv, write_json
 from qohort.predictors import shift
 from qohort.predictors.predictions import Predictions
 from qohort.predictors.predictor import Predictor
@@ -22,8 +22,8 @@ from qohort.report.validation import validation_report, validation_verdict
 from qohort.studies.hardware import risk_error
 from qohort.studies.statistics.estimates import single_sample
 from qohort.studies.statistics.metrics import Scored
-from qohort.studies.summary import outcome_summary, plain
 from qohort.tables import load_patients
+from qohort.tables.describing import outcome_summary
 from qohort.tables.files.source import Source
 from qohort.workflows.predict import as_predictor, resumable
 

@@ -33,7 +33,8 @@ def outer_folds(
             return np.array(draws)
     raise InputError(
         "The rows of one outcome all belong to one group, so no split can both train and test on it. "
-        "Patients seen in several groups join those into one. Add patients, or name a finer --group."
+        "Add patients, or name a finer --group. A patient identifier that occurs in several groups joins them: "
+        "if the numbers start again in each, make them unique."
     )
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.decomposition import PCA
 
+ENOUGH_TO_RANK = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class Warp:
@@ -83,6 +85,8 @@ def ranks(X: np.ndarray, share: float = 0.5, n_knots: int = 17) -> Warp:
 
     Ranks are kept at a few quantiles of each column only, from which no patient's row can be rebuilt.
     """
+    if len(X) > ENOUGH_TO_RANK:
+        X = np.vstack([X[np.random.default_rng(0).integers(len(X), size=ENOUGH_TO_RANK)], X.min(axis=0), X.max(axis=0)])
     ordered = np.sort(X.T, axis=1)
     knots = ordered[:, np.linspace(0, len(X) - 1, min(n_knots, 2 + len(X) // 5)).round().astype(int)]
     middles = np.array(

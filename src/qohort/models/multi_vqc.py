@@ -81,7 +81,7 @@ class MultiVQCClassifier(VariationalClassifier):
     alpha : the strength of the penalty on all weights; 0 is none.
     class_weight : "balanced" or a dict weights the loss, which inflates the risk of a rare class.
     learning_rate, max_epochs : for Adam.
-    batch_size : rows in a step. None is all rows; "auto" is 64, or more on a large table.
+    batch_size : rows in a step. None is all rows; "auto" is 64, or up to 4,096 on a large table.
     early_stopping : False trains a single member on all rows for exactly `max_epochs`.
     patience, tol : a member stops after `patience` epochs without its validation loss falling by `tol`.
     validation_fraction : the share of rows that each member holds out, rounded to 1/2, 1/3, 1/4…

@@ -168,8 +168,8 @@ class VariationalClassifier(Classifier):
         return tuple(in_threads(member, shares, 1 if together else threads))
 
     def _settings(self, share: Share) -> Settings:
-        # About 32 steps an epoch at most: on a large table, large batches keep Adam's steps quiet.
-        size = max(64, len(share.training) // 32) if isinstance(self.batch_size, str) else self.batch_size
+        # On a large table, large batches keep Adam's steps quiet.
+        size = min(max(64, len(share.training) // 32), 4096) if isinstance(self.batch_size, str) else self.batch_size
         patience = self.patience if len(share.validation) else None
         return Settings(self.max_epochs, self.learning_rate, size, patience, self.tol)
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from qohort.engine.kernels.jit import entry_point, inline, kernel
-from qohort.engine.kernels.lanes import LANES
+from qohort.engine.kernels.lanes import LANES, prefetch
 from qohort.engine.kernels.layout import Program, Workspace
 from qohort.engine.kernels.network import reverse, run, set_row, set_weights, take_gradient
 from qohort.engine.kernels.random import shuffle
 from qohort.engine.kernels.team import Team, meet, whose_turn
 
 BETA_1, BETA_2, EPSILON = 0.9, 0.999, 1e-8
+_CELLS_IN_CACHE = 1 << 16
 
 PROGRESS = np.dtype([("steps", "i8"), ("epochs", "i8"), ("best_epoch", "i8"), ("best_loss", "f8")])
 
@@ -55,6 +56,10 @@ def _score(
         block = chosen[start : start + LANES]
         for lane in range(len(block)):
             set_row(program, work, lane, examples.rows[block[lane]])
+        if examples.rows.size > _CELLS_IN_CACHE:  # shuffled rows of a large table would each wait on memory
+            for row in chosen[start + LANES : start + 2 * LANES]:
+                prefetch(examples.rows[row])
+                prefetch(examples.labels[row:])
         run(program, work, dice)
         norms = 1.0  # of rows with weight 1, which can share one logarithm
         for lane in range(len(block)):

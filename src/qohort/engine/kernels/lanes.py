@@ -109,6 +109,21 @@ def parity(_: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.and_(builder.ctpop(args[0]), one)
 
 
+@intrinsic
+def prefetch(_: Any, row: Any) -> Any:
+    """Starts to bring the first two cache lines of a row in from memory."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: list[ir.Value]) -> ir.Value:
+        start = builder.bitcast(context.make_array(row)(context, builder, args[0]).data, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [cgutils.voidptr_t], kind)
+        for offset in (0, 64):
+            builder.call(hint, [builder.gep(start, [cgutils.int32_t(offset)]), *map(cgutils.int32_t, (0, 3, 1))])
+        return context.get_dummy_value()
+
+    return types.none(row), emit
+
+
 @inline
 def add_to(array: Any, index: int, value: Pack) -> None:
     store(array, index, load(array, index) + value)

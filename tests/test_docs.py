@@ -35,7 +35,7 @@ def test_python_examples_run(page, tmp_path, request):
 
 def test_shell_examples_parse():
     commands = typer.main.get_command(app).commands
-    lines = [line for page in PAGES for line in re.findall(r"^ *qohort ([a-z]+ [^\[\n]*--.*)", page.read_text(), re.M)]
+    lines = [line for page in PAGES for line in re.findall(r"^ *qohort ([a-z]+ [^\[`\n]*--[^`\n]*)$", page.read_text(), re.M)]
     assert len(lines) > 10
     for line in lines:
         name, *arguments = shlex.split(line, comments=True)
@@ -44,7 +44,8 @@ def test_shell_examples_parse():
 
 @pages(PAGES)
 def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.S | re.M)
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:

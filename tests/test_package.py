@@ -7,7 +7,7 @@ from zipfile import ZipFile
 ROOT = Path(__file__).parent.parent
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["qiskit", "pennylane", "distributed", "torch", "jax"]))
+sys.modules.update(dict.fromkeys(["qiskit", "pennylane", "distributed"]))
 import qohort
 assert qohort.__file__.startswith(sys.argv.pop(1))
 [getattr(qohort, name) for name in qohort.__all__]

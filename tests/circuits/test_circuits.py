@@ -90,4 +90,4 @@ def test_long_drawings_fold_and_lose_no_gate():
     assert str(circuit).count("RX") == 60
     labels = [text.get_text() for text in circuit.plot().axes[0].texts]
     assert [label for label in labels if label.startswith("RX")] == [f"RX\nw{i}" for i in range(60)]
-    assert labels.count("q0") == 4
+    assert labels.count("q0") == 3

@@ -1,5 +1,4 @@
 import json
-import resource
 import signal
 import subprocess
 import sys
@@ -46,10 +45,10 @@ def test_an_interrupted_study_resumes_to_the_same_files(unbroken, tmp_path):
     assert contents(tmp_path) == unbroken
 
 
-def in_a_process(tmp_path, progress, **popen):
+def in_a_process(tmp_path, progress):
     TABLE.to_csv(tmp_path / "table.csv", index=False)
-    script = f"import os, qohort; qohort.study('table.csv', 'outcome', out='out', progress={progress}, **{OPTIONS})"
-    return subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True, **popen)
+    script = f"import os, resource, qohort; qohort.study('table.csv', 'outcome', out='out', progress={progress}, **{OPTIONS})"
+    return subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
 
 
 def test_a_killed_study_resumes(unbroken, tmp_path):
@@ -60,11 +59,9 @@ def test_a_killed_study_resumes(unbroken, tmp_path):
 
 
 def test_a_study_resumes_after_the_disk_was_full(unbroken, tmp_path):
-    def no_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (36_000, 36_000))
-
-    assert "Make room" in in_a_process(tmp_path, "print", preexec_fn=no_room).stderr
-    assert 0 < study(tmp_path / "out")[1] < 11
+    fill_up = "lambda done, _: done == 6 and resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))"
+    assert "Make room" in in_a_process(tmp_path, fill_up).stderr
+    assert study(tmp_path / "out")[1] == 5
     assert contents(tmp_path / "out") == unbroken
 
 

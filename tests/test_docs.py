@@ -35,7 +35,9 @@ def test_python_examples_run(page, tmp_path, request):
 
 def test_shell_examples_parse():
     commands = typer.main.get_command(app).commands
-    lines = [line for page in PAGES for line in re.findall(r"^ *qohort ([a-z]+ [^\[`\n]*--[^`\n]*)$", page.read_text(), re.M)]
+    lines = [
+        line for page in PAGES for line in re.findall(r"^ *qohort ([a-z]+ [^\[`\n]*--[^`\n]*)$", page.read_text(), re.M)
+    ]
     assert len(lines) > 10
     for line in lines:
         name, *arguments = shlex.split(line, comments=True)

@@ -27,9 +27,9 @@ MOST_SUBSETS = 100_000
 KEPT_SUBSETS = 20
 
 
-def quick_qcnn() -> QCNNClassifier:
-    """One short run, which is enough to compare subsets."""
-    return QCNNClassifier(early_stopping=False, max_epochs=20, learning_rate=0.06)
+def quick_qcnn(max_epochs: int = 20, alpha: float = 1.0) -> QCNNClassifier:
+    """One short run, which is enough to compare subsets by their main effects."""
+    return QCNNClassifier(early_stopping=False, max_epochs=max_epochs, learning_rate=0.06, alpha=alpha)
 
 
 class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
@@ -137,7 +137,8 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, BaseEstimator):
         folds = [fold for fold in folds if len(np.unique(labels[fold[0]])) == labels.max() + 1]
         if not folds:
             raise InputError("Too few rows or groups to cross-validate: no fold can train on every class.")
-        estimator = quick_qcnn() if self.estimator is None else self.estimator
+        # Features that matter only together show after more epochs, under a lighter penalty.
+        estimator = quick_qcnn(35, alpha=0.5) if self.estimator is None else self.estimator
         penalty = self.size_penalty if self.n_features_to_select is None else 0.0
         scorer, seed = scorer_for(self.scoring), int(rng.integers(2**31))
         return Fitness(estimator, X, labels, groups, folds, scorer, penalty, seed, self.max_subsets, self.n_jobs)

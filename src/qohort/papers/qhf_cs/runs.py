@@ -14,7 +14,7 @@ from qohort.models.qcnn import QCNNClassifier
 from qohort.papers.experiments import Bench, Experiment, grid
 from qohort.papers.protocols import scored, scores, split, studied, using
 from qohort.selection.selecting import SelectingClassifier
-from qohort.selection.selector import SwarmSelector
+from qohort.selection.selector import SwarmSelector, quick_qcnn
 from qohort.selection.swarms import METHODS
 from qohort.studies.statistics.curves import roc
 
@@ -56,7 +56,7 @@ def _model(bench: Bench, data: str, model: str, features: str) -> Any:
 
 
 def _selector(bench: Bench, method: str, seed: int | None = None) -> SwarmSelector:
-    return SwarmSelector(None, method, **bench.plan["search"], n_jobs=1, random_state=seed)
+    return SwarmSelector(quick_qcnn(), method, **bench.plan["search"], n_jobs=1, random_state=seed)
 
 
 def as_published(bench: Bench, data: str, model: str, features: str, cleaned: bool, seed: int) -> dict:

@@ -47,7 +47,8 @@ def test_an_interrupted_study_resumes_to_the_same_files(unbroken, tmp_path):
 
 def in_a_process(tmp_path, progress):
     TABLE.to_csv(tmp_path / "table.csv", index=False)
-    script = f"import os, resource, qohort; qohort.study('table.csv', 'outcome', out='out', progress={progress}, **{OPTIONS})"
+    call = f"qohort.study('table.csv', 'outcome', out='out', progress={progress}, **{OPTIONS})"
+    script = f"import os, resource, qohort; {call}"
     return subprocess.run([sys.executable, "-B", "-c", script], cwd=tmp_path, capture_output=True, text=True)
 
 

@@ -36,7 +36,7 @@ class Workers:
         if self.cluster is not None:
             return _on_cluster(self.cluster, work, shared, tasks)
         jobs = min(core_count() if self.jobs in (None, -1) else self.jobs, max(len(tasks), 1))
-        pool = Parallel(jobs, return_as="generator_unordered", batch_size=1, pre_dispatch="4 * n_jobs")
+        pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
         return pool(delayed(_on_one_core)(work, shared, number, task) for number, task in enumerate(tasks))
 
 

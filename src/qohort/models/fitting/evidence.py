@@ -11,6 +11,8 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import expit, log_expit, logit
 
+from qohort.models.fitting.folds import classes_by_group
+
 EXPECTED_SCALE = 1.5
 IMAGINED = 3.0  # coefficients of the expected size, which steady each estimate of a variance
 CAUTION = 0.85  # the plain update overfits small tables a little
@@ -95,9 +97,7 @@ def row_weights(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     """A group counts as one row if its rows always share their outcome, and in full if they are unrelated."""
     if groups is None:
         return np.ones(len(labels))
-    members = np.unique(groups, return_inverse=True)[1]
-    counts = np.zeros((members.max() + 1, labels.max() + 1))
-    np.add.at(counts, (members, labels), 1)
+    members, counts = classes_by_group(labels, groups)
     sizes, by_chance = counts.sum(axis=1), ((counts.sum(axis=0) / len(labels)) ** 2).sum()
     agreeing = (counts * (counts - 1)).sum() / max((sizes * (sizes - 1)).sum(), 1)
     return sizes[members] ** -np.clip((agreeing - by_chance) / (1 - by_chance), 0, 1)

@@ -29,11 +29,17 @@ def stratified_folds(
     return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out if 0 < held.sum() < len(held)]
 
 
+def classes_by_group(labels: np.ndarray, groups: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's group, numbered from 0, and the rows of each class in each, (groups, classes)."""
+    members = np.unique(np.asarray(groups), return_inverse=True)[1]
+    counts = np.zeros((members.max() + 1, labels.max() + 1))
+    np.add.at(counts, (members, labels), 1)
+    return members, counts
+
+
 def _place_groups(labels: np.ndarray, groups: ArrayLike, load: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Each row's fold, or -1 for a row that is alone. A group goes where its classes are scarcest."""
-    members = np.unique(np.asarray(groups), return_inverse=True)[1]
-    counts = np.zeros((members.max() + 1, load.shape[1]))
-    np.add.at(counts, (members, labels), 1)
+    members, counts = classes_by_group(labels, groups)
     shares, sizes = counts / np.maximum(counts.sum(axis=0), 1) ** 2, counts.sum(axis=1)
     several = np.flatnonzero(sizes > 1)
     place = np.full(len(counts), -1)

@@ -1,30 +1,19 @@
 """Keeps each finished task of a long run in its output folder, so that the same command can resume."""
 
-import hashlib
 import json
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from qohort.errors import InputError
 from qohort.outputs import UNFINISHED, AnyPath, require_free
 from qohort.parallel import Progress, Result, Task, Workers
+from qohort.software import source_digest, versions
 
-LIBRARIES = ("qohort", "numpy", "scipy", "numba", "scikit-learn", "pandas")
 FILE = f"{UNFINISHED}fits.sqlite"
-
-
-@cache
-def _software() -> str:
-    """The source counts too, since an install from git can change without a new version."""
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    return hashlib.sha256(sources + " ".join(map(version, LIBRARIES)).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -48,7 +37,8 @@ class Journal:
         `key` must say all that a result depends on, data and settings included. Where it or `dump` gives
         None, the result is not kept.
         """
-        keys = [self.database and (name := key(task)) and f"{_software()} {name}" for task in tasks]
+        software = self.database and f"{source_digest()} {versions()}"
+        keys = [software and (name := key(task)) and f"{software} {name}" for task in tasks]
         results = {number: load(kept) for number, name in enumerate(keys) if (kept := self._read(name))}
         left = [number for number in range(len(tasks)) if number not in results]
         progress(len(results), len(tasks))

@@ -76,9 +76,7 @@ def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
         draft.mkdir()
         yield draft
         written = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
-        if any(
-            entry.is_dir() for entry in draft.iterdir()
-        ):  # only subfolders hold files whose names differ from run to run
+        if any("/" in name for name in written):  # only subfolders hold files whose names differ from run to run
             (draft / WRITTEN).write_text(json.dumps(written), "utf-8")
         if not place.exists():
             draft.rename(place)

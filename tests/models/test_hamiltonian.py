@@ -12,6 +12,7 @@ from sklearn.metrics import roc_auc_score
 
 from qohort import ClassicalClassifier, HamiltonianClassifier, InputError
 from qohort.models.fitting import evidence
+from qohort.models.fitting.groups import row_weights
 
 
 def test_the_score_is_the_energy_of_the_whole_circuit_in_qiskit():
@@ -85,5 +86,5 @@ def test_with_its_penalties_held_still_the_fit_is_ridge_logistic_regression(shap
 
 def test_repeated_visits_count_as_one_patient_and_sites_do_not():
     labels = np.arange(300) % 2
-    assert_allclose(evidence.row_weights(np.repeat(labels, 4), np.repeat(np.arange(300), 4)), 1 / 4)
-    assert_allclose(evidence.row_weights(labels, np.arange(300) // 100), 1)
+    assert_allclose(row_weights(np.repeat(labels, 4), np.repeat(np.arange(300), 4)), 1 / 4)
+    assert_allclose(row_weights(labels, np.arange(300) // 100), 1)

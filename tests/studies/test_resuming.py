@@ -83,7 +83,7 @@ def test_changed_data_settings_or_version_reuse_nothing(change, tmp_path, monkey
     study(tmp_path, stop_at=2)
     assert study(tmp_path, stop_at=2)[1] == 2
     if change == "version":
-        monkeypatch.setattr(journal, "_software", lambda: "another")
+        monkeypatch.setattr(journal, "source_digest", lambda: "another")
     assert study(tmp_path, stop_at=0, **({} if change == "version" else change))[1] == 0
 
 

@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from qohort import InputError
-from qohort.studies.comparisons import above_chance, best_model
+from qohort.studies.comparisons import above_chance, compare
 from qohort.studies.statistics import curves
 from qohort.studies.statistics.estimates import auroc_interval, picked_best, pooled_figures, single_sample
 from qohort.studies.statistics.intervals import holm, p_value, t_interval, wilson
@@ -156,8 +156,8 @@ def test_a_winner_must_beat_every_other_model():
     def models(*means):
         return {name: rng.normal(mean, 0.02, (3, 5)) for name, mean in zip("abc", means, strict=True)}
 
-    assert best_model(models(0.7, 0.9, 0.7), labels)["is_winner"]
-    tied = best_model(models(0.9, 0.9, 0.7), labels)
+    assert compare(models(0.7, 0.9, 0.7), labels)["best"]["is_winner"]
+    tied = compare(models(0.9, 0.9, 0.7), labels)["best"]
     assert (tied["is_winner"], tied["beats"]) == (False, ["c"])
     assert above_chance(models(0.5, 0.8, 0.3), labels) == ["b"]
 

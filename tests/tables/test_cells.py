@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reading import read_table
 
 from qohort.errors import InputError
-from qohort.tables import load_cohort, read_table
+from qohort.tables import load_cohort
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
@@ -117,7 +118,7 @@ def test_any_cells_are_read_or_refused_clearly(cells):
 def test_dates(spelling):
     dates = pd.Series(pd.to_datetime(["2021-03-04", "2021-12-25", "2022-01-02"]))
     read = read_table(pd.DataFrame({"visit date": dates.dt.strftime(spelling)}))
-    assert read["visit date"].tolist() == dates.tolist()
+    assert pd.to_datetime(read["visit date"], unit="D").tolist() == dates.tolist()
 
 
 def test_doubtful_dates_matter_only_when_kept(clinic):

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from reading import read_table
 
 from qohort.errors import InputError
-from qohort.tables import load_cohort, read_table
+from qohort.tables import load_cohort
 from qohort.tables.files import limits
 
 
@@ -57,7 +58,7 @@ def test_without_a_header_columns_are_named_by_position(clinic, write):
 
 def test_numbers_can_be_headings(write):
     table = read_table(write("400,402,404,class\n0.1,0.2,0.3,1\n0.4,0.5,0.6,0\n"), expected=["Class"])
-    assert list(table) == ["400", "402", "404", "Class"]
+    assert list(table) == ["400", "402", "404", "class"]
 
 
 def test_a_table_of_words_only(write):

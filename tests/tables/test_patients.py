@@ -33,7 +33,7 @@ def test_gaps_unseen_categories_and_identifiers(cohort, write):
 
 
 def test_missing_columns_are_named(clinic, cohort):
-    with pytest.raises(InputError, match="lacks: 'age', 'pain'"):
+    with pytest.raises(InputError, match="lacks: 'age' and 'pain'"):
         load_patients(clinic.drop(columns=["age", "pain"]), cohort.schema)
 
 

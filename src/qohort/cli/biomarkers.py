@@ -1,23 +1,20 @@
-"""qohort biomarkers"""
-
 from typing import Annotated, Literal
 
 import typer
 
-from qohort.cli import options
-from qohort.cli.options import option
+from qohort.cli import options as o
 
 
 def biomarkers(
-    file: options.File,
-    encode: Annotated[str, option("A,B,C,D", "The columns to encode, two to a qubit.")],
+    file: o.File,
+    encode: Annotated[str, o.option("A,B,C,D", "The columns to encode, two to a qubit.")],
     terms: Annotated[int, typer.Option(min=1, metavar="N", help="Pauli terms in a Hamiltonian.")] = 1,
     trials: Annotated[int, typer.Option(min=1, metavar="N", help="The most Hamiltonians to try.")] = 10_000,
-    tolerance: Annotated[float, option("DELTA", "Stop at the first Δ this small.")] = 0.0,
+    tolerance: Annotated[float, o.option("DELTA", "Stop at the first Δ this small.")] = 0.0,
     shots: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Measure each term N times.", show_default="exact")
     ] = None,
-    precision: Annotated[float, option("ERROR", "The standard error that shot budgets are for.")] = 1e-3,
+    precision: Annotated[float, o.option("ERROR", "The standard error that shot budgets are for.")] = 1e-3,
     encoding: Annotated[
         Literal["one-to-one", "full-turn"], typer.Option(help="The published full-turn loses yes/no columns.")
     ] = "one-to-one",
@@ -31,26 +28,26 @@ def biomarkers(
     identifier: Annotated[
         str | None, typer.Option("--id", metavar="COL", help="Copy this column.", show_default="identifiers")
     ] = None,
-    drop: options.Drop = None,
-    missing: options.Missing = None,
-    sheet: options.Sheet = None,
-    seed: options.Seed = 0,
-    out: options.OutFolder = None,
-    overwrite: options.Overwrite = False,
+    drop: o.Drop = None,
+    missing: o.Missing = None,
+    sheet: o.Sheet = None,
+    seed: o.Seed = 0,
+    out: o.OutFolder = None,
+    overwrite: o.Overwrite = False,
 ) -> None:
     """Find the Hamiltonian that best describes each patient."""
+    import qohort
     from qohort.cli.terminal import progress_bar, say, show_table
     from qohort.outputs import unused
-    from qohort.workflows.biomarkers import biomarkers as search
 
     out = out or unused("qohort-biomarkers")
     with progress_bar("Patients") as progress:
-        result = search(
+        result = qohort.biomarkers(
             file,
-            options.split_names(encode) or (),
+            o.split_names(encode) or (),
             identifier=identifier,
             drop=drop or (),
-            missing=options.missing_values(missing),
+            missing=o.missing_values(missing),
             sheet=sheet,
             seed=seed,
             out=out,

@@ -3,11 +3,10 @@ from typing import Annotated
 import typer
 
 from qohort.cli import options as o
-from qohort.cli.predict import Model
 
 
 def export(
-    model: Model,
+    model: o.Model,
     out: o.OutFolder = None,
     overwrite: o.Overwrite = False,
     save_patient_rows: Annotated[

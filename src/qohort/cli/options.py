@@ -13,6 +13,7 @@ def option(metavar: str, text: str) -> Any:
 
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, Parquet, ARFF, SPSS, Stata or SAS.")]
+Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A .qohort file from a study's models folder.")]
 Target = Annotated[str, option("COL", "The column that holds the outcome.")]
 Positive = Annotated[list[str] | None, option("VALUE", "The label that is the event. Repeat to merge labels.")]
 Drop = Annotated[list[str] | None, option("COL", "Leave this column out. Repeatable.")]

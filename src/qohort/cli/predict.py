@@ -1,27 +1,14 @@
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from qohort.cli import options as o
 
-Model = Annotated[Path, typer.Argument(metavar="MODEL", help="A .qohort file from a study's models folder.")]
-
-
-@contextmanager
-def chosen_device(backend: str | None, **options: Any) -> Iterator[Any]:
-    import qohort
-    from qohort.cli.terminal import progress_bar
-
-    with progress_bar("Jobs") as progress:
-        yield qohort.Device(backend, progress=progress, **options)
-
 
 def predict(
-    model: Model,
+    model: o.Model,
     file: o.File,
     missing: o.Missing = None,
     sheet: o.Sheet = None,
@@ -39,14 +26,14 @@ def predict(
 ) -> None:
     """Give each patient's risk by a saved model."""
     import qohort
-    from qohort.cli.terminal import say, show_table
+    from qohort.cli.terminal import device_with_progress, say, show_table
     from qohort.outputs import unused
     from qohort.predictors.predictions import headline_table
     from qohort.workflows.predict import as_predictor
 
     predictor, place = as_predictor(model), out or unused("qohort-predictions.csv")
     with (
-        chosen_device(
+        device_with_progress(
             backend, shots=shots, mitigation=mitigation, noise=noise, max_shots=max_shots, yes=yes, seed=seed
         ) as device,
         warnings.catch_warnings(record=True, action="always", category=UserWarning) as told,

@@ -29,7 +29,7 @@ def select(
     from qohort.cli.terminal import progress_bar, say, show_table
     from qohort.outputs import unused
     from qohort.report.verdict import outcome_sentence
-    from qohort.report.words import number
+    from qohort.words import number
 
     folder = out or unused("qohort-selection")
     with progress_bar("Searching") as progress:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
+
+import qohort
 
 
 def _plain(text: object) -> Text:
@@ -48,3 +51,9 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     finally:
         if bar.live.is_started:
             bar.stop()
+
+
+@contextmanager
+def device_with_progress(backend: str | None, **options: Any) -> Iterator[Any]:
+    with progress_bar("Jobs") as progress:
+        yield qohort.Device(backend, progress=progress, **options)

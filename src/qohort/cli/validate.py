@@ -3,11 +3,10 @@ from typing import Annotated
 import typer
 
 from qohort.cli import options as o
-from qohort.cli.predict import Model, chosen_device
 
 
 def validate(
-    model: Model,
+    model: o.Model,
     file: o.File,
     target: Annotated[
         str | None,
@@ -30,12 +29,12 @@ def validate(
 ) -> None:
     """Test a saved model on another cohort, and write a report."""
     import qohort
-    from qohort.cli.terminal import say, show_table
+    from qohort.cli.terminal import device_with_progress, say, show_table
     from qohort.outputs import unused
     from qohort.report.validation import headline_table, introduction
 
     folder = out or unused("qohort-validation")
-    with chosen_device(
+    with device_with_progress(
         backend, shots=shots, mitigation=mitigation, noise=noise, max_shots=max_shots, yes=yes, seed=seed
     ) as device:
         result = qohort.validate(

@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 
 from qohort.errors import InputError
+from qohort.words import count
 
 DEFAULT_BUDGET = 10_000_000  # shots on a real device
 
@@ -19,7 +20,7 @@ class Cost:
 
     def __str__(self) -> str:
         amounts = (self.jobs, "job"), (self.circuits, "circuit"), (self.shots, "shot")
-        return ", ".join(f"{amount:,} {noun}{'s' * (amount != 1)}" for amount, noun in amounts if amount)
+        return ", ".join(count(amount, noun) for amount, noun in amounts if amount)
 
     def require_within(self, budget: int | None) -> None:
         if budget and (self.shots or 0) > budget:

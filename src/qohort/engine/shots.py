@@ -9,7 +9,7 @@ from scipy.sparse import dok_array
 
 from qohort.circuits import Circuit, PauliSum
 from qohort.circuits.paulis import PauliString
-from qohort.engine.simulation import _NO_INPUTS, expectations
+from qohort.engine.simulation import NO_INPUTS, expectations
 from qohort.errors import InputError
 
 MAX_SHOTS = 10**15
@@ -20,7 +20,7 @@ def string_expectations(
     strings: Sequence[PauliString],
     *,
     weights: ArrayLike = (),
-    inputs: ArrayLike = _NO_INPUTS,
+    inputs: ArrayLike = NO_INPUTS,
 ) -> np.ndarray:
     """The exact expectation of each Pauli string, (rows, strings)."""
     observables = [PauliSum(((1.0, string),)) for string in strings]
@@ -42,7 +42,7 @@ def sampled_expectations(
     observables: PauliSum | Sequence[PauliSum],
     *,
     weights: ArrayLike = (),
-    inputs: ArrayLike = _NO_INPUTS,
+    inputs: ArrayLike = NO_INPUTS,
     shots: int,
     rng: np.random.Generator,
 ) -> np.ndarray:
@@ -81,7 +81,7 @@ def shot_budget(
     precision: float,
     *,
     weights: ArrayLike = (),
-    inputs: ArrayLike = _NO_INPUTS,
+    inputs: ArrayLike = NO_INPUTS,
 ) -> np.ndarray:
     """The shots that each row's own state needs, (rows,). It is never more than `shot_bound`."""
     exact = string_expectations(circuit, [s for _, s in hamiltonian.terms], weights=weights, inputs=inputs)

@@ -18,7 +18,7 @@ from qohort.engine.network import Measure, Network
 from qohort.errors import InputError
 
 _NO_DICE = np.zeros(0, np.uint64)
-_NO_INPUTS = ((),)
+NO_INPUTS = ((),)
 
 
 class Gradients(NamedTuple):
@@ -77,7 +77,7 @@ def expectations(
     observables: PauliSum | Sequence[PauliSum],
     *,
     weights: ArrayLike = (),
-    inputs: ArrayLike = _NO_INPUTS,
+    inputs: ArrayLike = NO_INPUTS,
 ) -> np.ndarray:
     """Exact expectations, (rows, observables)."""
     return evaluate(_measuring(circuit, observables), weights, inputs)
@@ -88,7 +88,7 @@ def gradients(
     observables: PauliSum | Sequence[PauliSum],
     *,
     weights: ArrayLike = (),
-    inputs: ArrayLike = _NO_INPUTS,
+    inputs: ArrayLike = NO_INPUTS,
     slopes: ArrayLike = 1.0,
 ) -> Gradients:
     """The expectations, and the gradient of `sum(slopes * expectations)` by the adjoint method."""
@@ -98,7 +98,7 @@ def gradients(
     return differentiate(network, weights, rows, slopes if np.shape(slopes) == shape else np.full(shape, slopes))
 
 
-def states(circuit: Circuit, *, weights: ArrayLike = (), inputs: ArrayLike = _NO_INPUTS) -> np.ndarray:
+def states(circuit: Circuit, *, weights: ArrayLike = (), inputs: ArrayLike = NO_INPUTS) -> np.ndarray:
     """State vectors, (rows, 2**qubits), with qubit 0 as the most significant bit."""
     weights = checked("weights", weights, circuit.n_weights)
     rows = checked("inputs", inputs, None, circuit.n_inputs)

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 from scipy.sparse.linalg import eigsh
-from threadpoolctl import threadpool_limits
 
 from qohort.circuits import PauliSum
 from qohort.circuits.paulis import PauliString
 from qohort.engine.memory import require_memory
+from qohort.threads import one_blas_thread
 
 _DENSE_QUBITS = 7
 _CELLS_AT_ONCE = 1 << 18
@@ -62,7 +62,7 @@ def energy_ranges(strings: Sequence[PauliString], picks: np.ndarray, coefficient
     traceless = np.where(is_identity, 0, coefficients)
     n_qubits, n_terms = int((x | z).max()).bit_length(), picks.shape[1]
     step, ends = max(_CELLS_AT_ONCE >> 2 * min(n_qubits, n_terms), 1), []
-    with threadpool_limits(1):  # threads only slow such small matrices down
+    with one_blas_thread():
         for part in (slice(start, start + step) for start in range(0, len(picks), step)):
             moves = x[part] if n_qubits <= n_terms else x[part] | z[part] << 32
             basis = np.arange(1 << n_qubits)[None] if n_qubits <= n_terms else _products(moves)

@@ -58,10 +58,8 @@ class VisitChanges(TransformerMixin, BaseEstimator):
         for i, variant in enumerate(self.variants_):
             scaled = _logged(values) if "log" in variant else values
             if "standardised" in variant:
-                self.means_[i], self.spreads_[i] = (
-                    scaled.mean(),
-                    scaled.std().where(scaled.max() > scaled.min()),
-                )
+                self.means_[i] = scaled.mean()
+                self.spreads_[i] = scaled.std().where(scaled.max() > scaled.min())
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray | pd.DataFrame:

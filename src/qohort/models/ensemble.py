@@ -40,4 +40,4 @@ class Ensemble(Shortcut):
                     matrices = (w[:-width].reshape(width, -1).T if dense else np.diag(w[:-width]) for w in of_members)
                     yield Projection(block_diag(*matrices), np.concatenate([w[-width:] for w in of_members]))
                 case Relu():
-                    yield AtLeast(0.0)
+                    yield AtLeast()

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.special import log_expit
 
 from qohort.circuits import Circuit, PauliSum
 from qohort.engine import expectations
-from qohort.models.fitting.evidence import class_scores
 
 Recipe = tuple[Callable[[np.ndarray], np.ndarray], ...]
 
@@ -88,7 +88,7 @@ class Scale:
 
 @dataclass(frozen=True)
 class AtLeast:
-    floor: float
+    floor: float = 0.0
 
     def __call__(self, X: np.ndarray) -> np.ndarray:
         return np.maximum(X, self.floor)
@@ -96,8 +96,10 @@ class AtLeast:
 
 @dataclass(frozen=True)
 class ClassScores:
+    """From the log-odds of one event, or of each class against the rest, to log-probabilities up to a constant."""
+
     def __call__(self, X: np.ndarray) -> np.ndarray:
-        return class_scores(X)
+        return np.hstack([np.zeros_like(X), X]) if X.shape[1] == 1 else log_expit(X)
 
 
 def in_blocks(n_columns: int, size: int) -> np.ndarray:

@@ -19,8 +19,8 @@ from qohort.features.scaling import Step, apply
 from qohort.models.base import COUNT, Classifier, checked_training_rows, generator
 from qohort.models.ensemble import Ensemble
 from qohort.models.fitting.calibration import Calibration, calibrate
-from qohort.models.fitting.evidence import row_weights
 from qohort.models.fitting.folds import stratified_folds
+from qohort.models.fitting.groups import row_weights
 from qohort.models.recipe import Recipe, follow
 from qohort.threads import core_count, in_threads, one_blas_thread
 

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from qohort.papers.sections import Measured, side_by_side
-from qohort.report.words import number, with_span
 from qohort.studies.statistics.intervals import LEVEL, t_interval
+from qohort.words import number, with_span
 
 HOLDS, UNDECIDED, FAILS = "holds", "undecided", "does not hold"
 _ROUNDING = 5e-4

@@ -4,7 +4,6 @@ import tomllib
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from importlib.metadata import version
 from importlib.resources import files
 from numbers import Integral
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from qohort.errors import InputError, suggestion
-from qohort.journal import LIBRARIES, open_journal
+from qohort.journal import open_journal
 from qohort.outputs import AnyPath, new_folder, plain, require_free, write_json
 from qohort.papers import inverse_vqe, multi_vqc, qhf_cs
 from qohort.papers.claims import FAILS, HOLDS, UNDECIDED
@@ -24,6 +23,7 @@ from qohort.parallel import Progress, Workers
 from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.reproduction import COLUMNS, opening, reproduction_report
+from qohort.software import versions
 
 PAPERS = {"multi-vqc": multi_vqc, "qhf-cs": qhf_cs, "inverse-vqe": inverse_vqe}
 _CREDITS = ("title", "rows", "origin", "licence", "caution", "is_known_copy")
@@ -55,7 +55,7 @@ class Reproduction:
             "missing": list(self.missing),
             "verdicts": {protocol: self._tally(protocol) for protocol in ("published_protocol", "leak_free")},
             "sections": sections,
-            "versions": {name: version(name) for name in (*LIBRARIES, "imbalanced-learn")},
+            "versions": versions("imbalanced-learn"),
             "experiments": self.measurements.records,
         }
         return plain(summary)

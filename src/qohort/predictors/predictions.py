@@ -9,7 +9,7 @@ import pandas as pd
 from qohort.devices.device import Measured
 from qohort.tables import Finding, Patients
 from qohort.tables.files.raw import unique_names
-from qohort.tables.finding import count
+from qohort.words import count
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from qohort.report import words
+from qohort import words
 from qohort.report.style import svg
 
 _TEMPLATES = Environment(

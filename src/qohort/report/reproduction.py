@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from qohort.report.page import Report
-from qohort.report.words import count, listing
+from qohort.words import count, listing
 
 COLUMNS = {"published": "Published", "published_protocol": "Published protocol", "leak_free": "Leak-free"}
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from qohort.features.skew import SkewCorrector
 from qohort.report.style import BLUE, INK, ORANGE, literal, new_figure, styled
-from qohort.report.words import number
+from qohort.words import number
 
 
 def plot_skew(corrector: SkewCorrector, X: ArrayLike, most: int = 6) -> Figure:

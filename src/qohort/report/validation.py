@@ -4,8 +4,8 @@ from qohort.report import performance
 from qohort.report.page import Report
 from qohort.report.palette import looks
 from qohort.report.verdict import Results, outcome_sentence
-from qohort.report.words import count, listing, with_span
 from qohort.studies.statistics.metrics import Scored
+from qohort.words import count, listing, with_span
 
 ENOUGH_EVENTS = 100  # the usual least for an external validation
 LARGE_DIFFERENCE = 0.5  # in standard deviations

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from qohort.report.words import count, listing, number, p_value, span, with_span
 from qohort.studies.comparisons import is_gain
 from qohort.studies.statistics.intervals import LEVEL
+from qohort.words import count, listing, number, p_value, span, with_span
 
 Results = dict[str, Any]
 

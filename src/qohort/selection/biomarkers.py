@@ -1,6 +1,6 @@
 """For each patient, the Hamiltonian whose ground state the patient's state is nearest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal, get_args
@@ -16,9 +16,9 @@ from qohort.engine.spectrum import energy_ranges
 from qohort.errors import InputError, suggestion
 from qohort.features.patient_angles import Encoding, patient_angles
 from qohort.models.hamiltonian_search.trials import MAX_TRIALS, Coefficients, Trials, coefficient_pool, make_trials
+from qohort.parallel import Progress
 
 Ranking = Literal["relative", "absolute"]
-Progress = Callable[[int, int], None]
 
 MAX_TERMS = 6
 _ROWS_AT_ONCE, _TRIALS_AT_ONCE, _PROBES = 1024, 128, 8

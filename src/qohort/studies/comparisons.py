@@ -58,14 +58,21 @@ def is_gain(test: dict) -> bool:
     return test["p_adjusted"] < LEVEL and test["difference"]["estimate"] > 0
 
 
-def best_model(aurocs: Aurocs, labels: np.ndarray) -> dict:
-    """The model with the highest mean, what picking it can be expected to score, and whom it surely beats."""
-    name = ranked(aurocs)[0]
-    own, values = auroc_interval(aurocs[name], labels), picked_best(np.array(list(aurocs.values())))
-    fair = around(min(values.mean(), own.estimate), standard_error(values), cautious_degrees(values))
-    fair = fair.covering(Interval(fair.estimate, own.low, own.estimate)).within(0, 1)
+def compare(aurocs: Aurocs, labels: np.ndarray) -> dict:
+    """Who beats chance, who beats whom, and the model with the highest mean."""
+    useful, tests, name = above_chance(aurocs, labels), all_pairs(aurocs), ranked(aurocs)[0]
     # On noise, one model can seem to lead another merely because that one fell below chance.
-    tests = all_pairs(aurocs) if name in above_chance(aurocs, labels) else []
-    beats = [test["second"] for test in tests if test["first"] == name and is_gain(test)]
+    beats = [test["second"] for test in tests if name in useful and test["first"] == name and is_gain(test)]
     is_winner = 0 < len(beats) == len(aurocs) - 1
-    return {"name": name, "auroc": asdict(fair if len(aurocs) > 1 else own), "beats": beats, "is_winner": is_winner}
+    best = {"name": name, "auroc": asdict(_fair_auroc(aurocs, labels)), "beats": beats, "is_winner": is_winner}
+    return {"best": best, "above_chance": useful, "comparisons": tests}
+
+
+def _fair_auroc(aurocs: Aurocs, labels: np.ndarray) -> Interval:
+    """What picking the best model can be expected to score."""
+    own = auroc_interval(aurocs[ranked(aurocs)[0]], labels)
+    if len(aurocs) == 1:
+        return own
+    values = picked_best(np.array(list(aurocs.values())))
+    fair = around(min(values.mean(), own.estimate), standard_error(values), cautious_degrees(values))
+    return fair.covering(Interval(fair.estimate, own.low, own.estimate)).within(0, 1)

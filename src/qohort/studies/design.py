@@ -73,19 +73,13 @@ class Design:
 
 
 def design_study(
-    cohort: Cohort,
-    columns: tuple[str, ...],
-    entries: list[Entry],
-    method: Method,
-    held: np.ndarray | None,
-    device: Device | None = None,
+    cohort: Cohort, columns: tuple[str, ...], entries: list[Entry], method: Method, device: Device | None
 ) -> Design:
-    """`held` marks the rows of the final test."""
     if len(cohort.labels) > 2 and method.threshold.kind != "balanced":
         raise InputError("With more than two outcomes, --threshold must be balanced. --positive merges them.")
     rows = Rows(cohort.features, cohort.outcome, cohort.groups, np.arange(len(cohort.outcome)))
     final_test = None
-    if held is not None:
+    if (held := cohort.held) is not None:
         final_test = rows[held]
         if len(np.unique(final_test.labels)) < len(cohort.labels):
             raise InputError(f"The rows where {method.holdout} lack an outcome. Choose another --holdout.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from qohort.studies.running import Run
 from qohort.studies.statistics.estimates import BLOCKS, pooled_figures, single_sample
-from qohort.studies.strata import FEWEST_TO_NAME
+from qohort.tables.strata import FEWEST_TO_NAME
 
 FEWEST_OF_AN_OUTCOME = 5
 
@@ -20,11 +20,8 @@ def subgroup_figures(run: Run, mask: np.ndarray) -> dict[str, Any]:
     found = {"rows": sizes.sum(), "events": events if sizes.sum() >= FEWEST_TO_NAME else None}
     if sizes.min() < FEWEST_OF_AN_OUTCOME:
         return found
-    repeats, folds, groups = (
-        [scored[inside] for scored in run.repeats],
-        run.design.folds[:, inside],
-        rows[inside].groups,
-    )
+    repeats = [scored[inside] for scored in run.repeats]
+    folds, groups = run.design.folds[:, inside], rows[inside].groups
     if all(len(np.unique(of_row)) == run.design.n_folds for of_row in folds):
         return found | pooled_figures(repeats, folds, groups)
     # It misses some folds, as a site does when sites are the groups, so its own rows must show the variation.

@@ -3,17 +3,16 @@
 import platform
 from collections.abc import Mapping
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
 from qohort.features.encoding import learn_encoding
-from qohort.journal import LIBRARIES
 from qohort.outputs import plain
+from qohort.software import versions
 from qohort.studies.catalogue import BASELINE, twin_name
 from qohort.studies.cohort_table import describe_cohort
-from qohort.studies.comparisons import above_chance, all_pairs, best_model, ranked, side_by_side
+from qohort.studies.comparisons import compare, ranked, side_by_side
 from qohort.studies.design import Design
 from qohort.studies.fitting import Task
 from qohort.studies.hardware import readiness
@@ -27,27 +26,20 @@ from qohort.tables import Cohort
 from qohort.tables.audit.follow_up import named_as_follow_up
 from qohort.tables.describing import class_counts, outcome_summary, table_hash
 
-Subgroups = Mapping[str, Mapping[str, np.ndarray]]
 
-
-def summarise(cohort: Cohort, design: Design, runs: Mapping[str, Run], subgroups: Subgroups) -> dict[str, Any]:
+def summarise(cohort: Cohort, design: Design, runs: Mapping[str, Run]) -> dict[str, Any]:
     names = [name for name, entry in design.entries.items() if entry.kind not in ("twin", "baseline")]
     aurocs = {name: runs[name].aurocs for name in names if not runs[name].error}
     order = ranked(aurocs) + [name for name in names if name not in aurocs]
     summary: dict[str, Any] = {
         "data": _data(cohort, design),
         "method": _method(design),
-        "models": {name: _model(runs[name], subgroups) for name in order},
+        "models": {name: _model(runs[name], cohort.subgroups) for name in order},
     }
     if aurocs:
-        best = best_model(aurocs, design.development.labels)
-        summary |= {
-            "best": best,
-            "above_chance": above_chance(aurocs, design.development.labels),
-            "comparisons": all_pairs(aurocs),
-            "entanglement": _against_twins(runs, ranked(aurocs)),
-            "sample_size": _sample_size(design, runs[best["name"]].repeats),
-        }
+        summary |= compare(aurocs, design.development.labels)
+        summary["entanglement"] = _against_twins(runs, ranked(aurocs))
+        summary["sample_size"] = _sample_size(design, runs[order[0]].repeats)
         if BASELINE.name in runs:
             summary["baseline"] = _baseline(runs, ranked(aurocs))
         if design.method.permutations:
@@ -86,11 +78,11 @@ def _method(design: Design) -> dict[str, Any]:
         "threshold": str(method.threshold),
         "baseline": method.baseline,
         "device": design.device and str(design.device),
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
+        "versions": {"python": platform.python_version()} | versions(),
     }
 
 
-def _model(run: Run, subgroups: Subgroups) -> dict[str, Any]:
+def _model(run: Run, subgroups: Mapping[str, Mapping[str, np.ndarray]]) -> dict[str, Any]:
     design, entry = run.design, run.design.entries[run.name]
     about: dict[str, Any] = {"title": entry.title, "kind": entry.kind}
     if run.error:
@@ -127,9 +119,9 @@ def _baseline(runs: Mapping[str, Run], names: list[str]) -> dict[str, Any]:
     rows, column = design.development, design.method.baseline
     known = rows.features[column].notna().to_numpy()
     folds = design.folds[:, known]
-    if run.error or not all(
-        len(set(zip(f, rows.labels[known], strict=True))) == design.n_folds * len(run.final.thresholds) for f in folds
-    ):
+    of_classes = (known & (rows.labels == label) for label in np.unique(rows.labels))
+    in_every_fold = all(len(set(repeat)) == design.n_folds for mask in of_classes for repeat in design.folds[:, mask])
+    if run.error or not in_every_fold:
         return about | {"status": "failed", "error": run.error or "too few rows of each outcome have the score."}
 
     repeats = {name: [scored[known] for scored in runs[name].repeats] for name in (*names, BASELINE.name)}

@@ -3,7 +3,6 @@
 from qohort.tables.cohort import Cohort, load_cohort
 from qohort.tables.finding import Finding
 from qohort.tables.patients import Patients, load_patients
-from qohort.tables.plain import read_table
 from qohort.tables.schema import Schema
 
-__all__ = ["Cohort", "Finding", "Patients", "Schema", "load_cohort", "load_patients", "read_table"]
+__all__ = ["Cohort", "Finding", "Patients", "Schema", "load_cohort", "load_patients"]

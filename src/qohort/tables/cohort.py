@@ -16,6 +16,7 @@ from qohort.tables.files.source import Source, open_table
 from qohort.tables.finding import Finding, unlabelled_rows
 from qohort.tables.outcome import read_outcome
 from qohort.tables.schema import Schema
+from qohort.tables.strata import held_rows, subgroups_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,8 @@ class Cohort:
     findings: tuple[Finding, ...]
     notes: tuple[str, ...]  # how the file was read
     schema: Schema
+    held: np.ndarray | None  # the mask of the final test's rows
+    subgroups: dict[str, dict[str, np.ndarray]]  # column -> subgroup -> mask
 
 
 def load_cohort(
@@ -45,15 +48,16 @@ def load_cohort(
     categorical: Sequence[str] = (),
     missing: Mapping[str, Sequence[object]] | None = None,
     sheet: str | None = None,
-    final_test: tuple[str, np.ndarray] | None = None,
+    holdout: tuple[str, object] | None = None,
+    subgroup: Sequence[str] = (),
 ) -> Cohort:
     """Read a file or DataFrame and audit it. The keywords match the command line's options.
 
-    `final_test` is a column and the mask of the data rows that it sets aside. Their outcomes decide nothing.
+    `holdout` is a column and the value whose rows are the final test. Their outcomes decide nothing.
     """
     table = open_table(source, sheet, [str(target)])
     target = table.names.require(target, "--target")
-    choices = _choices(table, target, drop, keep, categorical, group)
+    choices = _choices(table, target, drop, keep, categorical, group, holdout and holdout[0])
     declared = declared_missing(table, missing)
     table = table.blanked(declared)
 
@@ -62,13 +66,11 @@ def load_cohort(
     labelled = outcome.codes >= 0
     table, outcome = table.where(labelled), replace(outcome, codes=outcome.codes[labelled])
 
-    audited = np.ones(len(outcome.codes), bool)
-    if final_test is not None:
-        if (holdout := table.names.require(final_test[0], "--holdout")) == target:
-            raise InputError(f"{target!r} is the outcome, so --holdout cannot name it.")
-        choices, audited = replace(choices, holdout=holdout), ~final_test[1][labelled]
-        if len(np.unique(outcome.codes[audited])) < len(outcome.classes):
-            raise InputError("The rows outside the final test lack an outcome. Choose another --holdout.")
+    held = held_rows(table, choices.holdout, holdout[1]) if holdout and choices.holdout else None
+    audited = np.ones(len(table), bool) if held is None else ~held
+    if len(np.unique(outcome.codes[audited])) < len(outcome.classes):
+        raise InputError("The rows outside the final test lack an outcome. Choose another --holdout.")
+
     screening = screen(table, target, outcome, choices, audited)
     if not screening.features:
         reasons = "".join(f" {name!r}: {reason}." for name, reason in list(screening.excluded.items())[:8])
@@ -101,6 +103,8 @@ def load_cohort(
         findings=(*unlabelled_rows(target, unlabelled), *grouping, *few_events, *screening.findings),
         notes=table.notes,
         schema=schema,
+        held=held,
+        subgroups={name: subgroups_by(table, table.names.require(name, "--subgroup")) for name in listed(subgroup)},
     )
 
 
@@ -125,6 +129,7 @@ def _choices(
     keep: Sequence[str],
     categorical: Sequence[str],
     group: str | None,
+    holdout: str | None,
 ) -> Choices:
     def columns(names: Any, option: str) -> frozenset[str]:
         found = frozenset(table.names.require(name, option) for name in listed(names))
@@ -137,6 +142,7 @@ def _choices(
         columns(keep, "--keep"),
         columns(categorical, "--categorical"),
         next(iter(columns(group, "--group")), None),
+        next(iter(columns(holdout, "--holdout")), None),
     )
     if both := choices.drop & choices.keep:
         raise InputError(f"Both --drop and --keep name {min(both)!r}. Leave one of them out.")

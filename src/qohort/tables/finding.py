@@ -3,6 +3,8 @@
 import shlex
 from dataclasses import dataclass
 
+from qohort.words import count
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -11,10 +13,6 @@ class Finding:
     kind: str
     column: str | None
     message: str
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def option(name: str, value: str) -> str:

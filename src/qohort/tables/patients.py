@@ -19,6 +19,7 @@ from qohort.tables.files.raw import RawTable
 from qohort.tables.files.source import Source, open_table
 from qohort.tables.finding import Finding, unlabelled_rows
 from qohort.tables.schema import Schema
+from qohort.words import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,7 @@ def _locate(table: RawTable, needed: list[str]) -> dict[str, str]:
     exact = {name for name, own in found.items() if name == own}
     absent = [name for name, own in found.items() if own is None or (own != name and own in exact)]
     if absent:
-        listed = ", ".join(map(repr, absent[:10])) + (f" and {len(absent) - 10} more" if len(absent) > 10 else "")
+        listed = listing(map(repr, absent))
         raise InputError(f"The model needs columns that the table lacks: {listed}. Add or rename them.")
     return {name: own for name, own in found.items() if own}
 

@@ -10,7 +10,8 @@ from qohort.tables.cells.column import Column, infer_column, read_column
 from qohort.tables.cells.dates import day_comes_first
 from qohort.tables.cells.numbers import parse_number
 from qohort.tables.files.raw import RawTable
-from qohort.tables.finding import Finding, count
+from qohort.tables.finding import Finding
+from qohort.words import count
 
 
 @dataclass(frozen=True)

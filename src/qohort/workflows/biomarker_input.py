@@ -7,10 +7,10 @@ import pandas as pd
 
 from qohort.errors import InputError
 from qohort.tables.audit.identifiers import identity_by_name
-from qohort.tables.cohort import listed
+from qohort.tables.cohort import declared_missing, listed
 from qohort.tables.files.source import Source, open_table
-from qohort.tables.finding import count
 from qohort.tables.typed import TypedColumn, infer, typed
+from qohort.words import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ def read_biomarker_input(
     all_numbers: bool,
     identifier: str | None,
     drop: Sequence[str],
-    missing: Mapping[str, Sequence[object]],
+    missing: Mapping[str, Sequence[object]] | None,
     sheet: str | None,
 ) -> BiomarkerInput:
     encode, drop = listed(encode), listed(drop)
@@ -39,9 +39,7 @@ def read_biomarker_input(
     dropped = {table.names.require(name, "--drop") for name in drop}
     if not encoded or len(set(encoded) - dropped) < len(encoded):
         raise InputError("--encode takes different columns that are not dropped, such as --encode age,bmi.")
-    table = table.blanked(
-        {table.names.require(name, "--missing"): list(map(str, listed(v))) for name, v in missing.items()}
-    )
+    table = table.blanked(declared_missing(table, missing))
     others = [name for name in table.columns if name not in encoded and name not in dropped]
     identifiers = [name for name in others if identity_by_name(name, table.columns[name]) is not None]
 

@@ -10,10 +10,11 @@ from matplotlib.figure import Figure
 
 from qohort.circuits import Circuit, PauliSum
 from qohort.outputs import AnyPath, new_folder, require_free, write_csv, write_json
+from qohort.parallel import Progress
 from qohort.report.biomarker_tables import overview, patient_table, term_table
 from qohort.report.biomarkers import terms_figure
 from qohort.report.style import svg
-from qohort.selection.biomarkers import BiomarkerSearch, Progress
+from qohort.selection.biomarkers import BiomarkerSearch
 from qohort.tables.files.source import Source
 from qohort.workflows.biomarker_input import read_biomarker_input
 
@@ -79,7 +80,7 @@ def biomarkers(
         all_numbers=search.coefficients == "correlations",
         identifier=identifier,
         drop=drop,
-        missing=missing or {},
+        missing=missing,
         sheet=sheet,
     )
     numbers, rows = table.numbers, table.identifiers.index

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from qohort.report.verdict import outcome_sentence
-from qohort.report.words import count, listing, measured
 from qohort.studies.cohort_table import FEWEST_TO_DESCRIBE
 from qohort.tables import Cohort, load_cohort
 from qohort.tables.cells.column import Column
 from qohort.tables.describing import outcome_summary
 from qohort.tables.files.source import Source
+from qohort.words import count, listing, measured
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,6 @@
 """`qohort.study`: from a table to a comparison of models, a report and saved models."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,14 +11,13 @@ from qohort.errors import InputError
 from qohort.journal import open_journal
 from qohort.outputs import AnyPath, require_free
 from qohort.parallel import Progress, Workers
-from qohort.studies import strata
 from qohort.studies.catalogue import Models, choose
 from qohort.studies.design import Method, design_study
 from qohort.studies.hardware import simulated_only
 from qohort.studies.running import run_study
 from qohort.studies.summary import summarise
 from qohort.studies.thresholds import ThresholdRule
-from qohort.tables import load_cohort, read_table
+from qohort.tables import load_cohort
 from qohort.tables.cohort import listed
 from qohort.tables.names import Names
 from qohort.workflows.study_result import Study
@@ -68,19 +66,18 @@ def study(
     if out is not None:
         require_free(out, overwrite=overwrite, folder=True)
 
-    read = partial(read_table, source, sheet=sheet, missing=missing)
-    final_test = None if holdout is None else (holdout[0], strata.held_rows(read, *holdout))
     cohort = load_cohort(
         source,
         target,
         positive=listed(positive),
-        drop=listed(drop),
+        drop=drop,
         keep=listed(keep) + listed(baseline),
         group=group,
-        categorical=listed(categorical),
+        categorical=categorical,
         missing=missing,
         sheet=sheet,
-        final_test=final_test,
+        holdout=holdout,
+        subgroup=subgroup,
     )
     names = Names(list(cohort.features))
     score = None if baseline is None else names.require(baseline, "--baseline")
@@ -88,15 +85,12 @@ def study(
     columns = tuple(name for name in cohort.features if name != score or name in kept)
     if not columns:
         raise InputError(f"Apart from the baseline {score!r}, no column is left to predict from.")
-    held = None if final_test is None else final_test[1][cohort.rows - 1]
-    subgroups = {column: strata.subgroups_by(read, column, cohort.rows) for column in listed(subgroup)}
-
     rule = ThresholdRule.parse(threshold)
     method = Method(folds, repeats, seed, rule, permutations, twins, score, holdout and "{} = {}".format(*holdout))
-    design = design_study(cohort, columns, entries, method, held, device)
+    design = design_study(cohort, columns, entries, method, device)
     with open_journal(out, overwrite=overwrite) as journal:
         runs = run_study(design, workers, journal, progress)
-        result = Study(cohort, design, runs, summarise(cohort, design, runs, subgroups))
+        result = Study(cohort, design, runs, summarise(cohort, design, runs))
         if out is not None:
             result.save(out, overwrite=overwrite, save_patient_rows=save_patient_rows)
     return result

@@ -34,10 +34,7 @@ def train_by_cobyla(
     def score(weights: np.ndarray, rows: np.ndarray) -> tuple[float, float]:
         if not len(rows):
             return np.nan, np.nan
-        logs, labels = (
-            log_softmax(evaluate(network, weights, examples.rows[rows]), axis=1),
-            examples.labels[rows],
-        )
+        logs, labels = log_softmax(evaluate(network, weights, examples.rows[rows]), axis=1), examples.labels[rows]
         losses = -examples.class_weights[labels] * logs[np.arange(len(rows)), labels]
         return losses.mean(), np.mean(logs.argmax(axis=1) == labels)
 

@@ -11,8 +11,6 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 from scipy.special import expit, log_expit, logit
 
-from qohort.models.fitting.folds import classes_by_group
-
 EXPECTED_SCALE = 1.5
 IMAGINED = 3.0  # coefficients of the expected size, which steady each estimate of a variance
 CAUTION = 0.85  # the plain update overfits small tables a little
@@ -93,21 +91,6 @@ def fit_by_evidence(
     return fit
 
 
-def row_weights(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-    """A group counts as one row if its rows always share their outcome, and in full if they are unrelated."""
-    if groups is None:
-        return np.ones(len(labels))
-    members, counts = classes_by_group(labels, groups)
-    sizes, by_chance = counts.sum(axis=1), ((counts.sum(axis=0) / len(labels)) ** 2).sum()
-    agreeing = (counts * (counts - 1)).sum() / max((sizes * (sizes - 1)).sum(), 1)
-    return sizes[members] ** -np.clip((agreeing - by_chance) / (1 - by_chance), 0, 1)
-
-
 def events_of(labels: np.ndarray) -> list[np.ndarray]:
     """The one event of two classes, or each of several against the rest."""
     return [labels == label for label in range(int(labels.max() == 1), labels.max() + 1)]
-
-
-def class_scores(log_odds: np.ndarray) -> np.ndarray:
-    """From the log-odds of `events_of`, (rows, events), to log-probabilities up to a constant."""
-    return np.hstack([np.zeros_like(log_odds), log_odds]) if log_odds.shape[1] == 1 else log_expit(log_odds)

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from qohort.models.fitting.groups import classes_by_group
+
 Fold = tuple[np.ndarray, np.ndarray]
 """The numbers of the training rows and of the held-out rows."""
 
@@ -27,14 +29,6 @@ def stratified_folds(
         load[:, label] += np.bincount(place[alone], minlength=n_folds)
     held_out = (place == fold for fold in range(n_folds))
     return [(np.flatnonzero(~held), np.flatnonzero(held)) for held in held_out if 0 < held.sum() < len(held)]
-
-
-def classes_by_group(labels: np.ndarray, groups: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's group, numbered from 0, and the rows of each class in each, (groups, classes)."""
-    members = np.unique(np.asarray(groups), return_inverse=True)[1]
-    counts = np.zeros((members.max() + 1, labels.max() + 1))
-    np.add.at(counts, (members, labels), 1)
-    return members, counts
 
 
 def _place_groups(labels: np.ndarray, groups: ArrayLike, load: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -16,7 +16,8 @@ from qohort.errors import InputError, suggestion
 from qohort.features.association import association
 from qohort.features.scaling import Projection, Warp, ranks
 from qohort.models.base import Classifier, RandomState
-from qohort.models.fitting.evidence import events_of, row_weights
+from qohort.models.fitting.evidence import events_of
+from qohort.models.fitting.groups import row_weights
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks, side_by_side
 from qohort.models.hamiltonian.terms import Terms, TrainingTerms
 from qohort.models.recipe import Beside, Circuits, ClassScores, Recipe, Run, follow
@@ -58,10 +59,7 @@ class HamiltonianClassifier(Classifier):
     def _fit(self, X: np.ndarray, labels: np.ndarray, groups: Any, rng: np.random.Generator) -> None:
         self.by_rank_ = ranks(X).onto(0, np.pi)
         self.by_value_ = ranks(X, share=0, n_knots=2).onto(np.pi / 4, 3 * np.pi / 4)  # where cos is nearly straight
-        training, weights = (
-            TrainingTerms(self._angles(X), association(X, labels)),
-            row_weights(labels, groups),
-        )
+        training, weights = TrainingTerms(self._angles(X), association(X, labels)), row_weights(labels, groups)
         most_pairs = self.max_interactions if self.entangle else 0
         self.terms_ = tuple(training.fit(event, weights, most_pairs) for event in events_of(labels))
 

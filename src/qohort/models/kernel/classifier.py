@@ -10,7 +10,8 @@ from sklearn.utils._param_validation import Interval, StrOptions
 
 from qohort.features.scaling import Projection, apply, ranks
 from qohort.models.base import COUNT, Classifier, RandomState
-from qohort.models.fitting.evidence import events_of, fit_by_evidence, row_weights
+from qohort.models.fitting.evidence import events_of, fit_by_evidence
+from qohort.models.fitting.groups import row_weights
 from qohort.models.fitting.tuning import at_most
 from qohort.models.kernel import kernels
 from qohort.models.recipe import ClassScores, Recipe, follow
@@ -72,11 +73,8 @@ class QuantumKernelClassifier(Classifier):
         self.steps_ = (ranks(X).standardised(X),)
         self.circuits_ = (kernels.block_circuit(min(int(self.n_qubits), X.shape[1]), bool(self.entangle)),)
         rows, weights, everyone = apply(self.steps_, X), row_weights(labels, groups), np.arange(len(X))
-        self.landmarks_, self.holds_patient_rows_ = (
-            rows[at_most(self.n_landmarks, everyone, labels, rng)],
-            True,
-        )
-
+        self.landmarks_ = rows[at_most(self.n_landmarks, everyone, labels, rng)]
+        self.holds_patient_rows_ = True
         sample = at_most(TUNING_ROWS, everyone, labels, rng)
         candidates = BANDWIDTHS if isinstance(self.bandwidth, str) else [float(self.bandwidth)]
         trials = {b: self._regress(rows[sample], labels[sample], weights[sample], b) for b in candidates}

@@ -15,7 +15,7 @@ from qohort.papers.claims import claim, difference_over_seeds, finding, is_posit
 from qohort.papers.experiments import Bench, Results
 from qohort.papers.inverse_vqe import runs
 from qohort.papers.sections import Section, Table, commonest, side_by_side, spread
-from qohort.report.words import number
+from qohort.words import number
 
 _DIGITS = 7
 

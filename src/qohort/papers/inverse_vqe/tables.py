@@ -11,9 +11,9 @@ from qohort.papers.inverse_vqe.scenarios import scenarios_section
 from qohort.papers.sections import TITLES, Measured, Section, Table, spread
 from qohort.report.reproduction import COLUMNS, Picture
 from qohort.report.reproduction_figures import dots
-from qohort.report.words import count, p_value
 from qohort.studies.statistics.intervals import LEVEL
 from qohort.studies.statistics.permutation import permutation_p
+from qohort.words import count, p_value
 
 _SCORE = "balanced_accuracy"
 _METRICS = (_SCORE, "sensitivity", "specificity")

@@ -13,7 +13,7 @@ from qohort.papers.multi_vqc.runs import CIRCUITS, CLASSICAL
 from qohort.papers.sections import TITLES, Measured, Section, Table, commonest, side_by_side, spread
 from qohort.report.reproduction import COLUMNS, Picture
 from qohort.report.reproduction_figures import bands, dots
-from qohort.report.words import count, number
+from qohort.words import count, number
 
 Cells = dict[tuple[int, int], Measured]
 """By the number of components and of circuits."""

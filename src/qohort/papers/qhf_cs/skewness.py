@@ -11,7 +11,7 @@ from qohort.papers.protocols import split
 from qohort.papers.sections import Section, Table, side_by_side, spread
 from qohort.report.reproduction import Picture
 from qohort.report.skew import plot_skew
-from qohort.report.words import listing, number
+from qohort.words import listing, number
 
 
 def skewness_section(bench: Bench) -> Section:

@@ -11,8 +11,8 @@ from qohort.papers.qhf_cs.skewness import skewness_section
 from qohort.papers.sections import TITLES, Measured, Section, Table
 from qohort.report.reproduction import Picture
 from qohort.report.reproduction_figures import bands
-from qohort.report.words import listing
 from qohort.studies.statistics.curves import GRID
+from qohort.words import listing
 
 _LEAKS = {"heart_failure": "time", "heart_disease": "duplicates"}
 

@@ -15,6 +15,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from qohort.features.scaling import Projection
+from qohort.models.recipe import AtLeast
 from qohort.predictors.portable import steps
 from qohort.predictors.portable.trees import LEAF, Nodes, Trees
 
@@ -41,7 +42,7 @@ def _splines(union: Any) -> list:
 
 def _mlp(model: Any) -> list:
     hidden, last = map(Projection, model.coefs_, model.intercepts_)
-    return [hidden, steps.Rectify(), last, steps.Softmax()]
+    return [hidden, AtLeast(), last, steps.Softmax()]
 
 
 def _averaged(members: list) -> list:

@@ -40,12 +40,6 @@ class Splines:
 
 
 @dataclass(frozen=True)
-class Rectify:
-    def __call__(self, X: np.ndarray) -> np.ndarray:
-        return np.maximum(X, 0)
-
-
-@dataclass(frozen=True)
 class Softmax:
     """A single column is the log-odds of the second class."""
 

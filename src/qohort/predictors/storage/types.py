@@ -21,6 +21,7 @@ from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
 from qohort.models.hamiltonian_search.cuts import Cut
 from qohort.models.kernel import QuantumKernelClassifier
 from qohort.models.qcnn import QCNNClassifier
+from qohort.models.recipe import AtLeast
 from qohort.predictors.portable import steps
 from qohort.predictors.portable.trees import Trees
 from qohort.predictors.predictor import Predictor
@@ -82,7 +83,7 @@ RECORDS: dict[str, type] = {
     "shares": steps.Shares,
     "standardise": steps.Standardise,
     "splines": steps.Splines,
-    "rectify": steps.Rectify,
+    "rectify": AtLeast,
     "softmax": steps.Softmax,
     "similarities": steps.Similarities,
     "duels": steps.Duels,

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit, logit
 
-from qohort.models.fitting.evidence import row_weights
 from qohort.models.fitting.folds import stratified_folds
+from qohort.models.fitting.groups import row_weights
 from qohort.studies.statistics.intervals import Interval, around, cautious_degrees, standard_error, t_interval, wilson
 from qohort.studies.statistics.metrics import Scored, auroc, denominators, figures
 

@@ -13,7 +13,8 @@ from qohort.tables.audit.identifiers import Identity
 from qohort.tables.cells.categories import find_levels
 from qohort.tables.cells.column import FEW_VALUES
 from qohort.tables.cells.text import Cells, is_text
-from qohort.tables.finding import Finding, count
+from qohort.tables.finding import Finding
+from qohort.words import count
 
 _LAST_PART = r"[\W_]+[^\W_]+$|(?<=\d)[^\W\d_]+\d*$"  # of "S01_3", "S01b" and "S01V2"
 

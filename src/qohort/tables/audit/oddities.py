@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from qohort.tables.cells.column import FEW_VALUES
-from qohort.tables.finding import Finding, count, option
+from qohort.tables.finding import Finding, option
 from qohort.tables.names import words
+from qohort.words import count
 
 _STAND_INS = (-9999, -999, -99, -9, -1, 99, 999, 9999, 99999)
 _NEVER_ZERO = re.compile(

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from qohort.tables.finding import Finding, count
+from qohort.tables.finding import Finding
 from qohort.tables.typed import TypedColumn
+from qohort.words import count
 
 FEWEST_IN_CATEGORY = 3
 

@@ -37,7 +37,7 @@ class Choices:
     keep: frozenset[str]
     categorical: frozenset[str]
     group: str | None
-    holdout: str | None = None
+    holdout: str | None
 
 
 @dataclass

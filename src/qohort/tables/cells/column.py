@@ -12,7 +12,8 @@ from qohort.tables.cells.categories import find_levels, match_levels
 from qohort.tables.cells.dates import day_comes_first, holds_dates, read_dates
 from qohort.tables.cells.numbers import Numbers, is_unit, read_numbers
 from qohort.tables.cells.text import YES_NO, Cells, distinct, is_missing, is_text, key, synonyms_among
-from qohort.tables.finding import Finding, count, option
+from qohort.tables.finding import Finding, option
+from qohort.words import count
 
 Kind = Literal["number", "yes/no", "date", "category"]
 FEW_VALUES = 10  # a column with no more different numbers than this may be a scale or a code

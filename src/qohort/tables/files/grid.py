@@ -13,7 +13,7 @@ from qohort.tables.cells.numbers import decimal_mark
 from qohort.tables.cells.text import Cells, fold
 from qohort.tables.files.header import TOP_ROWS, Row, find_header, is_remark, is_value
 from qohort.tables.files.raw import RawTable, unique_names
-from qohort.tables.finding import count
+from qohort.words import count
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|mean):?")
 _STATISTIC = re.compile(r"(average|median|sd|std|min|max|count):?")  # but a patient may be called Max

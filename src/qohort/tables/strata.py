@@ -1,26 +1,25 @@
 """Columns that sort the rows rather than predict: subgroups, and the site or year of a final test."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from qohort.errors import InputError, suggestion
+from qohort.tables.files.raw import RawTable
+from qohort.tables.typed import infer, typed
 
 MOST_SUBGROUPS = 20
 FEWEST_TO_NAME = 10  # a smaller subgroup's name and events could give a patient away
 
-Reader = Callable[..., pd.DataFrame]
-"""`read_table` for the study's file."""
 
-
-def _read(read: Reader, column: str) -> tuple[pd.Series, pd.Series]:
+def _read(table: RawTable, name: str) -> tuple[pd.Series, pd.Series]:
     """The column's typed values and their names, where a date is named by its year."""
-    values = read(expected=[column])[column]
-    if pd.api.types.is_datetime64_any_dtype(values):
-        return values, values.dt.strftime("%Y").astype("category")
-    return values, read(expected=[column], categorical=[column])[column]
+    read = typed(table, infer(table, name))
+    if read.column.kind == "date":
+        dates = pd.to_datetime(read.values, unit="D")
+        return dates, dates.dt.strftime("%Y").astype("category")
+    return read.values, typed(table, infer(table, name, categorical=True)).values
 
 
 def _thirds(values: pd.Series) -> pd.Series:
@@ -31,9 +30,9 @@ def _thirds(values: pd.Series) -> pd.Series:
     return pd.cut(values, [-np.inf, *cuts, np.inf], labels=bands)
 
 
-def subgroups_by(read: Reader, column: str, rows: np.ndarray) -> dict[str, np.ndarray]:
-    """A mask over the file's data rows numbered `rows` for each subgroup. Every row is in one."""
-    values, names = (part.iloc[rows - 1] for part in _read(read, column))
+def subgroups_by(table: RawTable, column: str) -> dict[str, np.ndarray]:
+    """A mask for each subgroup. Every row is in one."""
+    values, names = _read(table, column)
     if pd.api.types.is_float_dtype(values) and values.nunique() > 8:
         names = _thirds(values)
     if (count := names.nunique()) > min(MOST_SUBGROUPS, len(names) / 5):
@@ -44,9 +43,9 @@ def subgroups_by(read: Reader, column: str, rows: np.ndarray) -> dict[str, np.nd
     return {name: mask.to_numpy() for name, mask in masks.items() if mask.any()}
 
 
-def held_rows(read: Reader, column: str, value: object) -> np.ndarray:
-    """A mask over all the file's data rows."""
-    values, names = _read(read, column)
+def held_rows(table: RawTable, column: str, value: object) -> np.ndarray:
+    """The mask of the rows that have this value."""
+    values, names = _read(table, column)
     wanted = str(value).strip().casefold()
     held = names.isin([name for name in names.cat.categories if name.casefold() == wanted]).to_numpy()
     if not held.any() and pd.api.types.is_float_dtype(values):

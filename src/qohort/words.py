@@ -1,4 +1,4 @@
-"""Numbers and lists as a reader sees them, in the report and the terminal alike."""
+"""Numbers and lists as a reader sees them, in messages, the report and the terminal alike."""
 
 from collections.abc import Iterable, Mapping
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed
 
 from qohort.errors import InputError
+from qohort.software import source_digest
 from qohort.threads import core_count, one_blas_thread, thread_pools
 
 CONNECT_SECONDS = 10
@@ -64,11 +65,18 @@ def _on_cluster(
         # As a task, not scattered data: the scheduler keeps it, so it outlives any worker.
         table = client.submit(_Parcel.open, _Parcel(shared), pure=False)
         futures = [
-            client.submit(_on_one_core, work, table, number, task, pure=False) for number, task in enumerate(tasks)
+            client.submit(_on_a_worker, source_digest(), work, table, number, task, pure=False)
+            for number, task in enumerate(tasks)
         ]
         stack.callback(client.cancel, [table, *futures])
         for future in as_completed(futures):
             yield future.result()
+
+
+def _on_a_worker(digest: str, *arguments: Any) -> tuple[int, Any]:
+    if digest != source_digest():
+        raise InputError("A worker of the cluster runs other code than this qohort. Install the same version on all.")
+    return _on_one_core(*arguments)
 
 
 class _Parcel:

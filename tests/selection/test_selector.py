@@ -9,8 +9,9 @@ from numpy.testing import assert_array_equal
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
-from qohort import InputError, SwarmSelector
+from qohort import InputError, QCNNClassifier, SwarmSelector
 from qohort.selection.selector import subset_at
 from qohort.selection.swarms import METHODS
 
@@ -47,6 +48,18 @@ def test_cuckoo_search_over_a_qcnn_finds_features_that_matter_only_together():
         "x4",
         "x8",
     ]
+
+
+def test_the_quick_way_to_fit_a_qcnn_scores_as_its_own_fit_does():
+    X, y, _ = patients.linear(90, 5)
+    qcnn, groups = QCNNClassifier(max_epochs=5, n_members=2), np.arange(90) // 3
+    quick, plain = (
+        SwarmSelector(estimator, "exhaustive", 2, random_state=0).fit(X, y, groups).best_subsets_
+        for estimator in (qcnn, make_pipeline(qcnn))
+    )
+    assert quick == plain
+    with pytest.raises(ValueError, match="max_epochs"):
+        SwarmSelector(qcnn.set_params(max_epochs=0)).fit(X, y)
 
 
 def test_the_size_penalty_decides_how_many():

@@ -12,11 +12,11 @@ from qohort import InputError
 TABLE = patients.clinic(80)
 STUDY = {"models": ["multi-vqc", "logistic"], "repeats": 2, "permutations": 2}
 SEARCH = {"size": 2, "resamples": 2}
+LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
 
 def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(**options) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=2, **LOOPBACK) as cluster, Client(cluster) as client:
         workers = list(client.run(os.getpid).values())
 
         def kill_one_midway(done, total):
@@ -28,6 +28,12 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed():
     assert len(workers) == 1
     assert spread.results == qohort.study(TABLE, "outcome", jobs=1, **STUDY).results
     assert searched.subsets == qohort.select(TABLE, "outcome", jobs=1, **SEARCH).subsets
+
+
+def test_a_worker_with_other_code_is_refused(monkeypatch):
+    monkeypatch.setattr("qohort.parallel.source_digest", lambda: "another")
+    with LocalCluster(n_workers=1, **LOOPBACK) as cluster, pytest.raises(InputError, match="same version"):
+        qohort.study(TABLE, "outcome", cluster=cluster.scheduler_address, **STUDY)
 
 
 def test_an_address_where_no_scheduler_answers_is_named(monkeypatch):

@@ -3,8 +3,12 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import patients
 import pytest
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import qohort
 from qohort import InputError, journal
@@ -85,6 +89,22 @@ def test_changed_data_settings_or_version_reuse_nothing(change, tmp_path, monkey
     if change == "version":
         monkeypatch.setattr(journal, "source_digest", lambda: "another")
     assert study(tmp_path, stop_at=0, **({} if change == "version" else change))[1] == 0
+
+
+def doubled(X):
+    return 2 * X
+
+
+@pytest.mark.parametrize(
+    ("step", "kept"), [(np.abs, 3), (doubled, 0), (lambda X: X, 0)], ids=["numpy", "own", "lambda"]
+)
+@pytest.mark.parametrize("model", [GaussianNB(), qohort.HamiltonianClassifier()], ids=["classical", "quantum"])
+def test_only_the_fits_of_code_with_a_version_are_reused(step, kept, model, tmp_path):
+    models = [("mine", make_pipeline(FunctionTransformer(step), model))]
+    study(tmp_path, stop_at=4, models=models)
+    result, found = study(tmp_path, models=models)
+    assert found == kept  # of the three folds; the final model is not one that qohort can store
+    assert result.results == study(None, models=models)[0].results
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):

@@ -326,7 +326,6 @@ def test_a_quantum_model_in_a_pipeline_is_still_quantum():
 
 
 def test_subgroups_and_a_final_test_need_no_other_column_to_be_readable():
-    weights = np.where(TABLE.index % 2, "70 kg", "150 lb")
-    messy = TABLE.assign(weight=[f"{n}{text[-3:]}" for n, text in enumerate(weights, 50)], seen="03/04/2021")
+    messy = TABLE.assign(dose=[f"{n} {'mg' if n % 2 else 'ml'}" for n in range(50, 170)], seen="03/04/2021")
     options = {"subgroup": "sex", "holdout": ("site", "north")}
-    assert study(messy, drop="weight", **options).results["models"] == study(**options).results["models"]
+    assert study(messy, drop="dose", **options).results["models"] == study(**options).results["models"]

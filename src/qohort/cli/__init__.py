@@ -1,5 +1,7 @@
 """The command line. Each command imports its work only when it runs, which keeps `--help` instant."""
 
+import atexit
+import gc
 import sys
 from io import TextIOWrapper
 from typing import Annotated
@@ -45,6 +47,9 @@ def _options(
 
 
 def main() -> None:
+    # The libraries make half a million lasting objects. Searching them for garbage takes a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks a letter must not cost the results
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -61,9 +61,15 @@ class Classifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows with the same entry in `groups`, such as one patient's visits, are never split apart."""
-        rows, self.classes_, labels = checked_training_rows(self, X, y, groups)
+        return self._fit_checked(
+            *checked_training_rows(self, X, y, groups), None if groups is None else np.asarray(groups)
+        )
+
+    def _fit_checked(self, rows: np.ndarray, classes: np.ndarray, labels: np.ndarray, groups: Any) -> Self:
+        """`fit`, from what `checked_training_rows` gives."""
+        self.classes_, self.n_features_in_ = classes, rows.shape[1]
         with one_blas_thread():
-            self._fit(rows, labels, None if groups is None else np.asarray(groups), generator(self.random_state))
+            self._fit(rows, labels, groups, generator(self.random_state))
         return self
 
     def _checked(self, X: ArrayLike) -> np.ndarray:

@@ -16,13 +16,13 @@ from qohort.engine import Network, evaluate
 from qohort.engine.training import Examples, Settings, Start, Trained, chunks_in_a_batch, examples_of, train
 from qohort.errors import InputError
 from qohort.features.scaling import Step, apply
-from qohort.models.base import COUNT, Classifier, checked_training_rows, generator
+from qohort.models.base import COUNT, Classifier, checked_training_rows
 from qohort.models.ensemble import Ensemble
 from qohort.models.fitting.calibration import Calibration, calibrate
 from qohort.models.fitting.folds import stratified_folds
 from qohort.models.fitting.groups import row_weights
 from qohort.models.recipe import Recipe, follow
-from qohort.threads import core_count, in_threads, one_blas_thread
+from qohort.threads import core_count, in_threads
 
 TRAINING_CONSTRAINTS: dict[str, list] = {
     "entangle": ["boolean"],
@@ -116,15 +116,12 @@ class VariationalClassifier(Classifier):
             return super().fit(X, y, groups)
         if X_val is None or y_val is None or not self.early_stopping:
             raise InputError("X_val and y_val go together, and need early_stopping=True.")
-        rows, self.classes_, labels = checked_training_rows(self, X, y, groups)
+        rows, classes, labels = checked_training_rows(self, X, y, groups)
         held, outcomes = validate_data(self, X_val, y_val, dtype=np.float64, reset=False)
-        if not np.isin(outcomes, self.classes_).all():
+        if not np.isin(outcomes, classes).all():
             raise InputError("y_val holds a class that y lacks. Train on rows of every class.")
         split = GivenSplit(np.arange(len(rows)), len(rows) + np.arange(len(held)))
-        labels = np.concatenate([labels, np.searchsorted(self.classes_, outcomes)])
-        with one_blas_thread():
-            self._fit(np.vstack([rows, held]), labels, split, generator(self.random_state))
-        return self
+        return self._fit_checked(np.vstack([rows, held]), classes, np.r_[labels, classes.searchsorted(outcomes)], split)
 
     @abstractmethod
     def _start(self, network: Network, rng: np.random.Generator) -> Start:

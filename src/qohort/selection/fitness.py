@@ -1,7 +1,9 @@
 """How good a subset of columns is. Every search method asks this one evaluator."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -9,8 +11,9 @@ import numpy as np
 from sklearn.metrics import get_scorer
 
 from qohort.errors import InputError
-from qohort.models.fitting.any_estimator import fit_estimator
+from qohort.models.fitting.any_estimator import fit_estimator, seeded
 from qohort.models.fitting.folds import Fold
+from qohort.models.qcnn import QCNNClassifier
 from qohort.threads import in_threads
 
 Subset = tuple[int, ...]
@@ -64,5 +67,17 @@ class Fitness:
         subset, (training, held) = task
         groups = None if self.groups is None else self.groups[training]
         X = self.X[:, subset]
-        model = fit_estimator(self.estimator, X[training], self.labels[training], groups, self.seed)
-        return self.scorer(model, X[held], self.labels[held])
+        return self.scorer(self._fitted(X[training], self.labels[training], groups), X[held], self.labels[held])
+
+    def _fitted(self, X: np.ndarray, labels: np.ndarray, groups: np.ndarray | None) -> Any:
+        if self._qcnn is None:
+            return fit_estimator(self.estimator, X, labels, groups, self.seed)
+        return deepcopy(self._qcnn)._fit_checked(X, np.arange(labels.max() + 1), labels, groups)
+
+    @cached_property
+    def _qcnn(self) -> QCNNClassifier | None:
+        """Seeded and checked once, since scikit-learn's cloning and checks take as long as its training."""
+        if type(self.estimator) is not QCNNClassifier:
+            return None
+        (qcnn := seeded(self.estimator, self.seed))._validate_params()
+        return qcnn

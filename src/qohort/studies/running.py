@@ -12,6 +12,7 @@ import pandas as pd
 from qohort.journal import Journal
 from qohort.parallel import Progress, Workers
 from qohort.predictors.storage.file import from_bytes, to_bytes
+from qohort.software import is_versioned
 from qohort.studies.design import Design
 from qohort.studies.fitting import FINAL, Fit, Task, outcomes_for, run_task
 from qohort.studies.statistics.estimates import fold_aurocs
@@ -105,8 +106,7 @@ def run_study(design: Design, workers: Workers, journal: Journal, progress: Prog
     rows = filter(None, (design.development, design.final_test))
     tables = [(pd.util.hash_pandas_object(r.features, index=False).to_numpy(), r.labels, r.groups) for r in rows]
     setting = joblib.hash((tables, design.folds, design.columns, repr(design.method), design.device))
-    # The code of a user's own estimator can change unseen, so its fits are never reused.
-    models = {name: joblib.hash(entry.estimator) for name, entry in design.entries.items() if entry.kind != "own"}
+    models = {name: joblib.hash(e.estimator) for name, e in design.entries.items() if is_versioned(e.estimator)}
 
     def key(task: Task) -> str | None:
         return f"{setting} {models[task.model]} {task}" if task.model in models else None

@@ -12,15 +12,16 @@ from sklearn.utils.validation import has_fit_parameter
 from qohort.models.fitting.folds import stratified_folds
 
 
-def fit_estimator(unfitted: Any, X: ArrayLike, labels: np.ndarray, groups: Any, seed: int) -> Any:
-    estimator = clone(unfitted)
-    if not hasattr(estimator, "predict_proba"):
-        estimator = CalibratedClassifierCV(estimator, cv=min(5, np.bincount(labels).min()), ensemble=False)
-    settings = estimator.get_params()
-    estimator.set_params(
-        **{name: seed for name in settings if name.endswith("random_state") and settings[name] is None}
-    )
+def seeded(unfitted: Any, seed: int) -> Any:
+    """A copy, with the seed wherever none was set."""
+    unset = (name for name, value in unfitted.get_params().items() if name.endswith("random_state") and value is None)
+    return clone(unfitted).set_params(**dict.fromkeys(unset, seed))
 
+
+def fit_estimator(unfitted: Any, X: ArrayLike, labels: np.ndarray, groups: Any, seed: int) -> Any:
+    if not hasattr(unfitted, "predict_proba"):
+        unfitted = CalibratedClassifierCV(unfitted, cv=min(5, np.bincount(labels).min()), ensemble=False)
+    estimator = seeded(unfitted, seed)
     routed = {}
     steps = estimator.steps if isinstance(estimator, Pipeline) else [("", estimator)]
     for name, step in steps if groups is not None else ():

@@ -124,6 +124,18 @@ def test_returning_to_python_between_epochs_changes_nothing(monkeypatch):
     assert_array_equal(at_once.history, in_steps.history)
 
 
+def test_threads_may_join_and_leave_between_epochs(monkeypatch):
+    monkeypatch.setattr("qohort.engine.training._WORK_BETWEEN_RETURNS", 1)
+    monkeypatch.setattr("qohort.engine.training._LEAST_WORK_IN_A_CHUNK", 1)
+    _, examples, start = fit(HYBRID, max_epochs=1)
+    task = HYBRID, start, examples, np.arange(20, 60), np.arange(20), Settings(6, 0.05, batch_size=32), 0
+    counts = [1, 3, 2, 1, 4, 2]
+    alone, together = train(*task), train(*task, counts.pop)
+    assert not counts
+    np.testing.assert_array_equal(together.weights, alone.weights)
+    np.testing.assert_array_equal(together.history, alone.history)
+
+
 def test_dropout_acts_at_its_rate_and_in_training_only():
     network, n = Network((Dropout(1, 0.25), Dense(1, 2))), 40_000
     weights, zeros = np.array([0.0, 3.0, 0.0, 0.0]), np.zeros(4)

@@ -84,6 +84,25 @@ def test_with_its_penalties_held_still_the_fit_is_ridge_logistic_regression(shap
     assert_allclose([*fit.coefficients, fit.intercept], [*theirs.coef_[0], *theirs.intercept_], atol=1e-4)
 
 
+def test_a_rare_strong_sign_on_a_long_table_gets_its_full_coefficient(monkeypatch):
+    monkeypatch.setattr(evidence, "ROUNDS", 0)
+    rng = np.random.default_rng(0)
+    design = np.c_[rng.normal(size=20_000), 10 * (np.arange(20_000) < 30)]
+    event = rng.logistic(size=20_000) < design @ [1, 0.5] - 5
+    fit = evidence.fit_by_evidence(design, event, np.ones(20_000), np.ones(2), np.arange(2))
+    theirs = LogisticRegression(C=evidence.EXPECTED_SCALE, tol=1e-10).fit(design, event)
+    assert_allclose(fit.coefficients, theirs.coef_[0], atol=1e-4)
+
+
+def test_patients_with_a_rare_strong_sign_get_their_risk():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.normal(size=(20_000, 3)), np.arange(20_000) < 30]
+    y = rng.logistic(size=20_000) < X[:, 0] + 5 * X[:, 3] - 5
+    assert HamiltonianClassifier().fit(X, y).predict_proba(X[:30])[:, 1].mean() == pytest.approx(
+        y[:30].mean(), abs=0.05
+    )
+
+
 def test_repeated_visits_count_as_one_patient_and_sites_do_not():
     labels = np.arange(300) % 2
     assert_allclose(row_weights(np.repeat(labels, 4), np.repeat(np.arange(300), 4)), 1 / 4)

@@ -150,6 +150,17 @@ def test_the_cut_is_the_best_of_all_trials_and_thresholds(seed, loss, n_terms):
     assert LOSSES[loss](y, energy(cut.hamiltonian) >= cut.threshold) == pytest.approx(least)
 
 
+@pytest.mark.parametrize("loss", LOSSES)
+def test_on_a_long_table_the_finalists_hold_the_best_trial(loss, monkeypatch):
+    rng = np.random.default_rng(0)
+    values, strings = rng.uniform(-1, 1, (15, 40_000)), pauli_strings(2)
+    y = rng.logistic(size=40_000) < 3 * values[0] - 2 * values[4] + values[9] - 3
+    trials = make_trials(strings, coefficient_pool("grid", values, 3, rng), 3, 600, rng)
+    shortlisted = best_cut(trials, values, y, loss, None, rng)
+    monkeypatch.setattr("qohort.models.hamiltonian_search.cuts.FINALISTS", 600)
+    assert shortlisted == best_cut(trials, values, y, loss, None, rng)
+
+
 def test_small_spaces_are_enumerated_and_large_ones_drawn_evenly():
     rng, strings = np.random.default_rng(0), pauli_strings(2)
     pool = coefficient_pool("grid", np.empty((0, 0)), 2, rng)

@@ -123,6 +123,15 @@ def test_early_stopping_is_recorded():
     assert np.argmin(model.validation_loss_curve_) + 1 + 3 == model.n_iter_
 
 
+@pytest.mark.parametrize(
+    ("n_rows", "patience", "waited"), [(500, "auto", 20), (160_000, "auto", 10), (160_000, 12, 12)]
+)
+def test_automatic_patience_is_shorter_on_a_long_table(n_rows, patience, waited):
+    X, y, _ = patients.linear(n_rows)
+    model = MultiVQCClassifier(1, 2, 1, n_members=1, patience=patience, tol=10, random_state=0).fit(X, y)
+    assert model.n_iter_ == 1 + waited
+
+
 def test_the_depth_search_waits_for_its_patience_after_the_best():
     losses = [5, 4, 4.5, 3, 3.5, 3, 4, 0]
     assert list(search_depth(lambda depth: losses[depth - 1], 3)) == [1, 2, 3, 4, 5, 6, 7]

@@ -10,6 +10,7 @@ from qohort.devices.recipes import runs_of
 from qohort.devices.settings import Setting, combined, settings_of
 from qohort.engine import states
 from qohort.models.recipe import Meter, Recipe, Run, exactly, follow
+from qohort.slicing import slices
 
 _AMPLITUDES_AT_ONCE = 1 << 20
 _REPEATS = 32  # which give a sampling error to about an eighth of itself
@@ -37,7 +38,7 @@ def probabilities_by(recipe: Recipe, X: np.ndarray, meter: Meter = exactly, repe
     """A few rows at a time, so that memory does not grow with them."""
     size = X.shape[1] + sum(len(run.reads) << run.circuit.n_qubits for run in runs_of(recipe))
     step, total = 1 + _AMPLITUDES_AT_ONCE // size, len(X) * repeats
-    parts = (X[np.arange(start, min(start + step, total)) // repeats] for start in range(0, total, step))
+    parts = (X[np.r_[part] // repeats] for part in slices(total, step))
     return softmax(np.vstack([follow(recipe, part, meter) for part in parts]), axis=1).reshape(len(X), repeats, -1)
 
 

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import eigsh
 from qohort.circuits import PauliSum
 from qohort.circuits.paulis import PauliString
 from qohort.engine.memory import require_memory
+from qohort.slicing import slices
 from qohort.threads import one_blas_thread
 
 _DENSE_QUBITS = 7
@@ -63,7 +64,7 @@ def energy_ranges(strings: Sequence[PauliString], picks: np.ndarray, coefficient
     n_qubits, n_terms = int((x | z).max()).bit_length(), picks.shape[1]
     step, ends = max(_CELLS_AT_ONCE >> 2 * min(n_qubits, n_terms), 1), []
     with one_blas_thread():
-        for part in (slice(start, start + step) for start in range(0, len(picks), step)):
+        for part in slices(len(picks), step):
             moves = x[part] if n_qubits <= n_terms else x[part] | z[part] << 32
             basis = np.arange(1 << n_qubits)[None] if n_qubits <= n_terms else _products(moves)
             between = basis[:, :, None] ^ basis[:, None, :]

@@ -1,7 +1,9 @@
 """Trains a network whose outputs are class scores. All circuit models share this."""
 
+from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -70,9 +72,8 @@ def _work_in_a_row(network: Network) -> int:
     return 2 * in_gates + network.n_weights + 150
 
 
-def chunks_in_a_batch(network: Network, n_rows: int, settings: Settings) -> int:
+def _chunks_in_a_batch(network: Network, rows: int) -> int:
     """The most threads that can share a step. It is a power of two, so that they share evenly."""
-    rows = min(settings.batch_size or n_rows, n_rows)
     most = min(rows * _work_in_a_row(network) // _LEAST_WORK_IN_A_CHUNK, rows // LANES, _MOST_CHUNKS)
     return 1 << (max(int(most), 1).bit_length() - 1)
 
@@ -85,9 +86,12 @@ def train(
     validation: np.ndarray,
     settings: Settings,
     seed: int,
-    n_threads: int = 1,
+    n_threads: Callable[[], int] = lambda: 1,
 ) -> Trained:
-    """Minimises cross-entropy on the rows numbered `training`, and watches those numbered `validation`."""
+    """Minimises cross-entropy on the rows numbered `training`, and watches those numbered `validation`.
+
+    `n_threads` is asked again every few epochs, so that threads which have finished other work can join in.
+    """
     if (examples.rows.shape[1], len(examples.class_weights)) != (network.n_inputs, network.n_outputs):
         raise InputError(f"This network takes {network.n_inputs} inputs and {network.n_outputs} classes.")
     training, validation = np.array(training, np.int64), np.array(validation, np.int64)
@@ -101,28 +105,31 @@ def train(
         float(settings.tolerance),
     )
 
-    n_chunks = chunks_in_a_batch(network, len(training), settings)
-    ranks = range(min(n_threads, n_chunks))
-    meetings, results = np.zeros((len(ranks), 16), np.int64), np.zeros((2, n_chunks, len(weights) + 16))
-    own = [(*load_network(network, backward=True), training.copy(), _learner(weights, seed)) for _ in ranks]
+    n_chunks = _chunks_in_a_batch(network, min(schedule.batch_size, len(training)))
+    learner, memory = _learner(weights, seed), cache(lambda rank: load_network(network, backward=True))
 
-    def run(rank: int, n_epochs: int) -> np.ndarray:
-        program, work, order, learner = own[rank]
-        team, history = Team(rank, meetings, results), np.tile([0, 0, np.nan, np.nan], (n_epochs, 1))
-        try:
-            run_epochs(program, work, examples, order, validation, schedule, penalty, centre, learner, team, history)
-        except BaseException:
-            meetings[rank] = np.iinfo(np.int64).max  # or the others would wait for this thread for ever
-            raise
-        return history
+    def run_together(count: int, n_epochs: int) -> np.ndarray:
+        meetings, results = np.zeros((count, 16), np.int64), np.zeros((2, n_chunks, len(weights) + 16))
+        copies = [(training, learner), *(deepcopy((training, learner)) for _ in range(1, count))]
 
-    learner, parts = own[0][-1], []
+        def run(rank: int) -> np.ndarray:
+            (order, own), team = copies[rank], Team(rank, meetings, results)
+            history = np.tile([0, 0, np.nan, np.nan], (n_epochs, 1))
+            try:
+                run_epochs(*memory(rank), examples, order, validation, schedule, penalty, centre, own, team, history)
+            except BaseException:
+                meetings[rank] = np.iinfo(np.int64).max  # or the others would wait for this thread for ever
+                raise
+            return history
+
+        return all_at_once(run, count)[0]
+
     progress, stretch = learner.progress[0], 1 + _WORK_BETWEEN_RETURNS // (len(training) * _work_in_a_row(network))
+    parts = []
     while (left := settings.max_epochs - progress["epochs"]) and (
         progress["epochs"] - progress["best_epoch"] < schedule.patience
     ):
-        parts.append(all_at_once(partial(run, n_epochs=min(left, stretch, 10_000)), len(ranks))[0])
-
+        parts.append(run_together(min(n_threads(), n_chunks), min(left, stretch, 10_000)))
     history = np.concatenate(parts)[: progress["epochs"]]
     if not np.isfinite(learner.weights).all():
         raise InputError("Training diverged. Lower the learning rate.")

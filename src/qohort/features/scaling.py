@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.decomposition import PCA
 
-ENOUGH_TO_RANK = 100_000
+ENOUGH_TO_RANK = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Warp:
 
     def standardised(self, X: np.ndarray) -> "Warp":
         """With levels that give these rows mean 0 and variance 1."""
-        warped = self(X)
+        warped = self(_sample(X))
         mean, spread = warped.mean(axis=0), warped.std(axis=0)
         return Warp(self.knots, ((self.levels.T - mean) / np.where(spread > 1e-12, spread, 1)).T)
 
@@ -85,8 +85,7 @@ def ranks(X: np.ndarray, share: float = 0.5, n_knots: int = 17) -> Warp:
 
     Ranks are kept at a few quantiles of each column only, from which no patient's row can be rebuilt.
     """
-    if len(X) > ENOUGH_TO_RANK:
-        X = np.vstack([X[np.random.default_rng(0).integers(len(X), size=ENOUGH_TO_RANK)], X.min(axis=0), X.max(axis=0)])
+    X = _sample(X)
     ordered = np.sort(X.T, axis=1)
     knots = ordered[:, np.linspace(0, len(X) - 1, min(n_knots, 2 + len(X) // 5)).round().astype(int)]
     middles = np.array(
@@ -96,6 +95,13 @@ def ranks(X: np.ndarray, share: float = 0.5, n_knots: int = 17) -> Warp:
         ]
     )
     return Warp(knots, share * _unit_range(middles) + (1 - share) * _unit_range(knots))
+
+
+def _sample(X: np.ndarray) -> np.ndarray:
+    """Of a long table, enough rows to tell each column's shape, and its two ends."""
+    if len(X) <= ENOUGH_TO_RANK:
+        return X
+    return np.vstack([X[np.random.default_rng(0).integers(len(X), size=ENOUGH_TO_RANK)], X.min(axis=0), X.max(axis=0)])
 
 
 def fenced(X: np.ndarray) -> Warp:

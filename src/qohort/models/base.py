@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qohort.errors import InputError
+from qohort.slicing import slices
 from qohort.threads import one_blas_thread
 
 RandomState = int | np.random.RandomState | None
@@ -80,7 +81,7 @@ class Classifier(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         """So that working memory does not grow with the rows."""
         rows = self._checked(X)
         step = 1 + _CELLS_AT_ONCE // (rows.shape[1] + 64)
-        return np.concatenate([function(rows[start : start + step]) for start in range(0, len(rows), step)])
+        return np.concatenate([function(rows[part]) for part in slices(len(rows), step)])
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The probability of each class in `classes_`, (rows, classes)."""

@@ -83,7 +83,8 @@ class MultiVQCClassifier(VariationalClassifier):
     learning_rate, max_epochs : for Adam.
     batch_size : rows in a step. None is all rows; "auto" is 64, or up to 4,096 on a large table.
     early_stopping : False trains a single member on all rows for exactly `max_epochs`.
-    patience, tol : a member stops after `patience` epochs without its validation loss falling by `tol`.
+    patience, tol : a member stops after `patience` epochs without its validation loss falling by `tol`. "auto" is
+        20 up to 32,000 training rows, falling to 4.
     validation_fraction : the share of rows that each member holds out, rounded to 1/2, 1/3, 1/4…
     n_members : how many members are averaged, each from its own start and with its own held-out rows. "auto" is
         10 up to 2,000 rows, falling to 4.
@@ -109,6 +110,7 @@ class MultiVQCClassifier(VariationalClassifier):
         "projection": [StrOptions({"learned", "pca"}), None],
         "rescale": ["boolean"],
     }
+    _usual_patience = 20
 
     def __init__(
         self,
@@ -128,7 +130,7 @@ class MultiVQCClassifier(VariationalClassifier):
         max_epochs: int = 300,
         batch_size: int | str | None = "auto",
         early_stopping: bool = True,
-        patience: int = 20,
+        patience: int | str = "auto",
         tol: float = 1e-4,
         validation_fraction: float = 0.2,
         n_members: int | str = "auto",

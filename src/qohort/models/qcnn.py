@@ -1,5 +1,6 @@
 """The quantum convolutional network of QHF-CS (Kottapalle et al., doi:10.32604/cmc.2025.065287)."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, ClassVar
@@ -14,7 +15,7 @@ from qohort.circuits.feature_maps import efficient_su2, real_amplitudes, zz_feat
 from qohort.engine import Dense, Dropout, Measure, Network, Relu
 from qohort.engine.memory import require_memory
 from qohort.engine.network import Stage
-from qohort.engine.training import Examples, Settings, Start, Trained
+from qohort.engine.training import Examples, Start, Trained
 from qohort.errors import InputError
 from qohort.features.scaling import PairProducts, Step, one_for_each_qubit, ranks
 from qohort.models.base import COUNT, RandomState
@@ -61,7 +62,7 @@ class QCNNClassifier(VariationalClassifier):
     optimizer : "adam" follows gradients. "cobyla" is the paper's: an epoch is ten evaluations of the loss.
     entangle : False leaves out the two-qubit gates, and reads every qubit.
 
-    The other parameters and the attributes are those of `MultiVQCClassifier`.
+    The other parameters and the attributes are those of `MultiVQCClassifier`, but "auto" patience starts at 15.
     """
 
     _parameter_constraints: ClassVar[dict[str, list]] = TRAINING_CONSTRAINTS | {
@@ -73,6 +74,7 @@ class QCNNClassifier(VariationalClassifier):
         "dropout": [Interval(Real, 0, 1, closed="left")],
         "optimizer": [StrOptions({"adam", "cobyla"})],
     }
+    _usual_patience = 15
 
     def __init__(
         self,
@@ -91,7 +93,7 @@ class QCNNClassifier(VariationalClassifier):
         max_epochs: int = 200,
         batch_size: int | str | None = "auto",
         early_stopping: bool = True,
-        patience: int = 15,
+        patience: int | str = "auto",
         tol: float = 1e-4,
         validation_fraction: float = 0.2,
         n_members: int | str = "auto",
@@ -171,8 +173,8 @@ class QCNNClassifier(VariationalClassifier):
         return matrix
 
     def _optimise(
-        self, network: Network, start: Start, examples: Examples, share: Share, settings: Settings, threads: int
+        self, network: Network, start: Start, examples: Examples, share: Share, threads: Callable[[], int]
     ) -> Trained:
         if self.optimizer == "cobyla":
-            return train_by_cobyla(network, start, examples, share.training, share.validation, settings)
-        return super()._optimise(network, start, examples, share, settings, threads)
+            return train_by_cobyla(network, start, examples, share.training, share.validation, self._settings(share))
+        return super()._optimise(network, start, examples, share, threads)

@@ -1,8 +1,9 @@
 """What the classifiers that train a network share: members, early stopping, calibration and curves."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from joblib import effective_n_jobs
@@ -13,7 +14,7 @@ from sklearn.utils.validation import validate_data
 
 from qohort.circuits import Circuit
 from qohort.engine import Network, evaluate
-from qohort.engine.training import Examples, Settings, Start, Trained, chunks_in_a_batch, examples_of, train
+from qohort.engine.training import Examples, Settings, Start, Trained, examples_of, train
 from qohort.errors import InputError
 from qohort.features.scaling import Step, apply
 from qohort.models.base import COUNT, Classifier, checked_training_rows
@@ -32,13 +33,14 @@ TRAINING_CONSTRAINTS: dict[str, list] = {
     "max_epochs": [COUNT],
     "batch_size": [COUNT, StrOptions({"auto"}), None],
     "early_stopping": ["boolean"],
-    "patience": [COUNT],
+    "patience": [COUNT, StrOptions({"auto"})],
     "tol": [Interval(Real, 0, None, closed="left")],
     "validation_fraction": [Interval(Real, 0, 0.5, closed="right")],
     "n_members": [COUNT, StrOptions({"auto"})],
     "n_jobs": [Integral, None],
     "random_state": ["random_state"],
 }
+_LARGE = 32_000  # training rows
 _TRUST = 10.0  # trained scores are nearly calibrated, and few rows must not pull them far
 
 
@@ -71,11 +73,12 @@ class VariationalClassifier(Classifier):
     max_epochs: int
     batch_size: int | str | None
     early_stopping: bool
-    patience: int
+    patience: int | str
     tol: float
     validation_fraction: float
     n_members: int | str
     n_jobs: int | None
+    _usual_patience: ClassVar[int]
 
     steps_: tuple[Step, ...]
     network_: Network
@@ -148,11 +151,8 @@ class VariationalClassifier(Classifier):
     def _train_members(
         self, network: Network, examples: Examples, shares: list[Share], n_jobs: int | None
     ) -> tuple[Trained, ...]:
-        """Threads take a member each, or where they would not share those evenly, share each step."""
-        threads, first = min(effective_n_jobs(n_jobs), core_count()), shares[0]
-        chunks = chunks_in_a_batch(network, len(first.training), self._settings(first))
-        together = min(threads, chunks) > len(shares) / -(-len(shares) // threads)
-
+        """Threads take a member each. Those that are left without one share the others' steps."""
+        threads, finished = min(effective_n_jobs(n_jobs), core_count()), []
         contrasts = len(self.classes_) - 1  # each needs its own room in the same weights
 
         def member(share: Share) -> Trained:
@@ -160,19 +160,28 @@ class VariationalClassifier(Classifier):
             start = start._replace(penalty=start.penalty / (share.patients * contrasts))
             if not network.ends_in_circuit:
                 _start_at_prevalence(network, start.weights, examples, share.training)
-            return self._optimise(network, start, examples, share, self._settings(share), threads if together else 1)
+            finished.append(trained := self._optimise(network, start, examples, share, threads_for_one))
+            return trained
 
-        return tuple(in_threads(member, shares, 1 if together else threads))
+        def threads_for_one() -> int:
+            return max(threads // (len(shares) - len(finished)), 1)
+
+        return tuple(in_threads(member, shares, threads))
 
     def _settings(self, share: Share) -> Settings:
         # On a large table, large batches keep Adam's steps quiet.
         size = min(max(64, len(share.training) // 32), 4096) if isinstance(self.batch_size, str) else self.batch_size
-        patience = self.patience if len(share.validation) else None
-        return Settings(self.max_epochs, self.learning_rate, size, patience, self.tol)
+        # More rows give a steadier validation loss and longer epochs, so a plateau shows in fewer of them.
+        shorter = max(round(self._usual_patience * min(np.sqrt(_LARGE / len(share.training)), 1)), 4)
+        patience = shorter if isinstance(self.patience, str) else self.patience
+        return Settings(
+            self.max_epochs, self.learning_rate, size, patience if len(share.validation) else None, self.tol
+        )
 
     def _optimise(
-        self, network: Network, start: Start, examples: Examples, share: Share, settings: Settings, threads: int
+        self, network: Network, start: Start, examples: Examples, share: Share, threads: Callable[[], int]
     ) -> Trained:
+        settings = self._settings(share)
         return train(network, start, examples, share.training, share.validation, settings, share.seed, threads)
 
     def _calibrate(self, examples: Examples, shares: list[Share]) -> Calibration:

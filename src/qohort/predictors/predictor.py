@@ -12,6 +12,7 @@ from qohort.devices.device import Device
 from qohort.features.encoding import Encoding
 from qohort.predictors.predictions import Predictions
 from qohort.predictors.profile import Profile
+from qohort.slicing import slices
 from qohort.tables import Patients, Schema, load_patients
 from qohort.tables.files.source import Source
 
@@ -86,7 +87,7 @@ class Predictor:
     def probabilities(self, features: pd.DataFrame) -> np.ndarray:
         """For a table that was read by `schema`, (rows, classes)."""
         step = _CELLS_AT_ONCE // len(self.encoding.features) + 1
-        parts = (features.iloc[start : start + step] for start in range(0, len(features), step))
+        parts = (features.iloc[part] for part in slices(len(features), step))
         return np.concatenate([self.estimator.predict_proba(self.encoding.frame(part)) for part in parts])
 
     def try_out(self) -> None:

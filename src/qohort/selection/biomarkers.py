@@ -17,6 +17,7 @@ from qohort.errors import InputError, suggestion
 from qohort.features.patient_angles import Encoding, patient_angles
 from qohort.models.hamiltonian_search.trials import MAX_TRIALS, Coefficients, Trials, coefficient_pool, make_trials
 from qohort.parallel import Progress
+from qohort.slicing import slices
 
 Ranking = Literal["relative", "absolute"]
 
@@ -83,12 +84,12 @@ class BiomarkerSearch:
         widths = high - low if self.ranking == "relative" else np.ones(len(trials))
 
         parts = []
-        for start in range(0, len(X), _ROWS_AT_ONCE):
-            values = string_expectations(circuit, trials.strings, inputs=angles[start : start + _ROWS_AT_ONCE])
+        for rows in slices(len(X), _ROWS_AT_ONCE):
+            values = string_expectations(circuit, trials.strings, inputs=angles[rows])
             best, energy, n_trials = self._nearest(trials, low, widths, values.T, rng)
             parts.append((best, energy, n_trials, np.take_along_axis(values, trials.picks[best], axis=1)))
             if progress:
-                progress(start + len(values), len(X))
+                progress(rows.stop, len(X))
         best, energy, n_trials, exact = map(np.concatenate, zip(*parts, strict=True))
         winners, winner = np.unique(best, return_inverse=True)
         return Matches(
@@ -115,8 +116,8 @@ class BiomarkerSearch:
         n_rows = values.shape[1]
         best, energy, least = np.zeros(n_rows, int), np.zeros(n_rows), np.full(n_rows, np.inf)
         n_trials, active = np.full(n_rows, len(trials)), np.arange(n_rows)
-        for start in range(0, len(trials), _TRIALS_AT_ONCE):
-            block, places = slice(start, start + _TRIALS_AT_ONCE), np.arange(len(active))
+        for block in slices(len(trials), _TRIALS_AT_ONCE):
+            start, places = block.start, np.arange(len(active))
             energies = trials[block].energies(values.take(active, axis=1), self.shots, rng)
             gaps = (np.abs(energies - low[block, None]) / widths[block, None]).round(12)
             first = np.maximum(gaps, self.tolerance).argmin(axis=0)  # the first that is good enough

@@ -7,6 +7,7 @@ import pandas as pd
 
 from qohort.features.association import association
 from qohort.features.encoding import Encoding
+from qohort.slicing import slices
 from qohort.studies.design import Rows
 from qohort.studies.statistics.metrics import Scored, auroc
 
@@ -31,8 +32,8 @@ def column_importance(
     origins = np.array([feature.column for feature in encoding.features])
     columns = _worth_trying(origins, encoding, training)
     intact, step, losses = aurocs([X])[0], 1 + _CELLS_AT_ONCE // X.size, []
-    for start in range(0, len(columns), step):
-        tables = [np.where(origins == column, X[shuffle], X) for column in columns[start : start + step]]
+    for part in slices(len(columns), step):
+        tables = [np.where(origins == column, X[shuffle], X) for column in columns[part]]
         losses += [intact - value for value in aurocs(tables)]
     return dict(zip(columns, losses, strict=True))
 

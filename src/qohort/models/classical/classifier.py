@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import log_softmax
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils._param_validation import StrOptions
 
@@ -82,7 +81,9 @@ class ClassicalClassifier(Classifier):
             return trials
 
         checked_already = config_context(assume_finite=True, skip_parameter_validation=True)
-        with checked_already, warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with checked_already, warnings.catch_warnings():
+            warnings.resetwarnings()  # scikit-learn installs each filter again for every tree and every binned column
+            warnings.simplefilter("ignore")  # a setting that does not converge is judged by its loss, like the others
             trials = tried(list(family.candidates), lighter)
             _, self.calibration_, self.best_params_ = min(trials, key=lambda trial: trial[0])
             if folds and len(lighter[0][0]) < len(folds[0][0]):  # a fit to more rows needs less shrinking

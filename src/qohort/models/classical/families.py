@@ -79,7 +79,7 @@ def _boosting(job: Job, max_depth: int, learning_rate: float) -> Any:
         min_samples_leaf=int(np.clip(job.n_rows // 25, 2, 20)),
         l2_regularization=3.0,
         max_features=0.4,
-        max_bins=63,
+        max_bins=int(np.clip(job.n_rows // 3, 8, 63)),  # about three rows a bin, at the least
         early_stopping=False,
         random_state=job.seed,
     )

@@ -30,19 +30,19 @@ def calibrate(
     n_rows, n_classes = scores.shape
     weights = np.ones(n_rows) if class_weights is None else class_weights[labels]
     # Platt's softened targets keep the slope finite where the classes separate.
-    doubt = (1 / (np.bincount(labels, minlength=n_classes) + 2))[labels, None]
-    targets = np.where(np.eye(n_classes, dtype=bool)[labels], 1 - doubt, doubt / (n_classes - 1))
-    targets *= weights[:, None]
-    means = scores.mean(axis=0)
-    centred = scores - means
-    centred -= centred.mean(axis=1, keepdims=True)
+    doubt = (1 / (np.bincount(labels, minlength=n_classes) + 2))[labels]
+    targets = weights * np.where(labels == np.arange(n_classes)[:, None], 1 - doubt, doubt / (n_classes - 1))
+    centred = scores.T.copy()  # (classes, rows), since NumPy is slow over a short last axis
+    means = centred.mean(axis=1)
+    centred -= means[:, None]
+    centred -= centred.mean(axis=0)
     spread = float(centred.std()) or 1.0
     centred /= spread
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        logs, excess = log_softmax(point[0] * centred + point[1:], axis=1), point[0] / spread - 1
-        errors = weights[:, None] * np.exp(logs) - targets
-        gradient = np.r_[(errors * centred).sum() + trust * excess / spread, errors.sum(axis=0)]
+        logs, excess = log_softmax(point[0] * centred + point[1:, None], axis=0), point[0] / spread - 1
+        errors = weights * np.exp(logs) - targets
+        gradient = np.r_[(errors * centred).sum() + trust * excess / spread, errors.sum(axis=1)]
         return (trust * excess**2 / 2 - (targets * logs).sum()) / n_rows, gradient / n_rows
 
     start = np.r_[min(spread, 1), np.zeros(n_classes)]

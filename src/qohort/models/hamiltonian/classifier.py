@@ -13,7 +13,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from qohort.circuits import Circuit, PauliSum, pauli
 from qohort.errors import InputError, suggestion
-from qohort.features.association import association
 from qohort.features.scaling import Projection, Warp, ranks
 from qohort.models.base import Classifier, RandomState
 from qohort.models.fitting.evidence import events_of
@@ -59,9 +58,9 @@ class HamiltonianClassifier(Classifier):
     def _fit(self, X: np.ndarray, labels: np.ndarray, groups: Any, rng: np.random.Generator) -> None:
         self.by_rank_ = ranks(X).onto(0, np.pi)
         self.by_value_ = ranks(X, share=0, n_knots=2).onto(np.pi / 4, 3 * np.pi / 4)  # where cos is nearly straight
-        training, weights = TrainingTerms(self._angles(X), association(X, labels)), row_weights(labels, groups)
-        most_pairs = self.max_interactions if self.entangle else 0
-        self.terms_ = tuple(training.fit(event, weights, most_pairs) for event in events_of(labels))
+        training = TrainingTerms(X, labels, self._angles, self.max_interactions if self.entangle else 0)
+        weights = row_weights(labels, groups)
+        self.terms_ = tuple(training.fit(event, weights) for event in events_of(labels))
 
     def _angles(self, X: np.ndarray) -> np.ndarray:
         return np.stack([self.by_rank_(X), self.by_value_(X)], axis=2)

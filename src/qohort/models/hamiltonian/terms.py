@@ -1,12 +1,17 @@
 """Learns the coefficients of a Hamiltonian for one event."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from math import comb
 
 import numpy as np
+from scipy.special import expit
 
+from qohort.features.association import association
 from qohort.models.fitting.evidence import fit_by_evidence
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks
 from qohort.models.hamiltonian.interactions import PRIOR, chance_of_interaction
+from qohort.slicing import slices
 
 SPREADS = np.array([0.7, 0.25, 0.15, 0.08, 0.7])
 """The prior spread of a feature's terms: the straighter, the more is expected of it."""
@@ -14,7 +19,7 @@ LEVELS_NEEDED = np.array([2, 3, 5, 6, 3])
 """The different values that a column must have for each term to add anything."""
 MOST_CURVED, MOST_PAIRED = 200, 500
 LEAST_CHANCE = 0.05
-_CELLS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,49 +46,65 @@ class Terms:
 class TrainingTerms:
     """The standardised expectations of the training rows, worked out once for all classes."""
 
-    def __init__(self, angles: np.ndarray, strength: np.ndarray) -> None:
-        """`strength` ranks the features. On a wide table only the strongest get curves and interactions."""
-        levels = (np.diff(np.sort(angles[:, :, 1].T), axis=1) > 0).sum(axis=1) + 1
-        order = np.argsort(-strength, kind="stable")
+    def __init__(
+        self, X: np.ndarray, labels: np.ndarray, angles_of: Callable[[np.ndarray], np.ndarray], most_pairs: int
+    ) -> None:
+        """On a wide table only the features most associated with the labels get curves and interactions."""
+        levels = np.array([len(np.unique(column)) for column in X.T])
+        is_wide = len(levels) > MOST_CURVED
+        order = np.argsort(-association(X, labels), kind="stable") if is_wide else np.arange(len(levels))
         self.used = levels[:, None] >= LEVELS_NEEDED
         self.used[order[MOST_CURVED:], 1:] = False
         self.paired = np.sort(order[:MOST_PAIRED])
+        self.most_pairs = min(most_pairs, comb(len(self.paired), 2))
+        self.parts = list(slices(len(X), 1 + _CELLS_AT_ONCE // len(levels)))
 
-        step = 1 + _CELLS_AT_ONCE // len(levels)
-        self.design = np.empty((len(angles), self.used.sum()))
-        for start in range(0, len(angles), step):
-            self.design[start : start + step] = measure_blocks(FEATURE, angles[start : start + step])[:, self.used]
+        # Column by column, so that the room for pairs costs no memory until it is filled.
+        self.table = np.empty((len(X), self.used.sum() + 4 * self.most_pairs), order="F")
+        self.design = self.table[:, : self.used.sum()]
+        for rows in self.parts:
+            self.design[rows] = measure_blocks(FEATURE, angles_of(X[rows]))[:, self.used]
         self.centres, self.units = np.zeros(self.used.shape), np.full(self.used.shape, np.inf)
-        self.centres[self.used], self.units[self.used] = self.design.mean(axis=0), self.design.std(axis=0)
-        self.units[self.units < 1e-6] = np.inf
+        self.centres[self.used] = self.design.mean(axis=0)
         self.design -= self.centres[self.used]
+        self.units[self.used] = np.sqrt(np.einsum("rt,rt->t", self.design, self.design) / len(X))
+        self.units[self.units < 1e-6] = np.inf
         self.design /= self.units[self.used]
 
         shape = np.tile(SPREADS**2, (len(levels), 1))
         shape[levels == 2, 0] = 1.3 * np.minimum(self.units[levels == 2, 0], 1)  # a rare sign gets less room
         self.shape, self.blocks = shape[self.used] / len(levels), np.nonzero(self.used)[0]
 
-    def _factors(self, features: np.ndarray) -> np.ndarray:
+    def _factors(self, rows: slice, features: np.ndarray) -> np.ndarray:
         """The standardised cos a and sin a of these features, or zero where a term is not used."""
-        if not self.used.any():
-            return np.zeros((len(self.design), *features.shape, 2))
         places = (np.cumsum(self.used).reshape(self.used.shape) - 1)[features, :2]
-        return self.design[:, places] * self.used[features, :2]
+        return self.design[rows, places] * self.used[features, :2]
 
-    def fit(self, event: np.ndarray, weights: np.ndarray, most_pairs: int) -> Terms:
+    def _likely_pairs(
+        self, event: np.ndarray, scores: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs worth joining, the likeliest first, and the chance of each."""
+        if not (self.most_pairs and self.used.any()):
+            return np.zeros((0, 2), int), np.zeros(0)
+        risk = expit(scores)
+        slope, curvature = weights * (event - risk), weights * risk * (1 - risk)
+        chances = chance_of_interaction((self._factors(r, self.paired), slope[r], curvature[r]) for r in self.parts)
+        best = np.argsort(-chances, axis=None, kind="stable")[: self.most_pairs]
+        best = best[chances.flat[best] > LEAST_CHANCE]
+        return self.paired[np.transpose(np.unravel_index(best, chances.shape))], chances.flat[best]
+
+    def fit(self, event: np.ndarray, weights: np.ndarray) -> Terms:
         fit = fit_by_evidence(self.design, event, weights, self.shape, self.blocks)
-        pairs, products = np.zeros((0, 2), int), np.zeros((len(event), 0))
-        if most_pairs:
-            chances = chance_of_interaction(self._factors(self.paired), event, fit.scores, weights)
-            best = np.argsort(-chances, axis=None, kind="stable")[:most_pairs]
-            best = best[chances.flat[best] > LEAST_CHANCE]
-            pairs = self.paired[np.transpose(np.unravel_index(best, chances.shape))]
+        pairs, chances = self._likely_pairs(event, fit.scores, weights)
+        design = self.table[:, : len(self.shape) + 4 * len(pairs)]
+        products = design[:, len(self.shape) :]
         if len(pairs):
-            first, second = self._factors(pairs[:, 0]), self._factors(pairs[:, 1])
-            products = (first[..., None] * second[..., None, :]).reshape(len(event), -1)
-            shape = np.r_[self.shape, np.outer(chances.flat[best], PRIOR).ravel() / (2 * fit.scale)]
+            for rows in self.parts:
+                first, second = (self._factors(rows, features) for features in pairs.T)
+                products[rows] = (first[..., None] * second[..., None, :]).reshape(len(first), -1)
+            shape = np.r_[self.shape, np.outer(chances, PRIOR).ravel() / (2 * fit.scale)]
             blocks = np.r_[self.blocks, len(self.used) + np.repeat(np.arange(len(pairs)), 4)]
-            fit = fit_by_evidence(np.hstack([self.design, products]), event, weights, shape, blocks)
+            fit = fit_by_evidence(design, event, weights, shape, blocks)
         return self._on_pauli_strings(fit.intercept, fit.coefficients, pairs, products.mean(axis=0))
 
     def _on_pauli_strings(self, intercept: float, found: np.ndarray, pairs: np.ndarray, means: np.ndarray) -> Terms:

@@ -1,15 +1,19 @@
 """Finds the trial Hamiltonian, and the threshold on its energy, that best tell one class from the rest."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from qohort.circuits import PauliSum
 from qohort.models.hamiltonian_search.trials import Trials
+from qohort.slicing import slices
 
 Loss = Literal["simple", "balanced", "penalized"]
 
+SAMPLE_OF_A_CLASS = 10_000
+FINALISTS = 100
 _CELLS_AT_ONCE = 1 << 16
 _LEVELS = 1 << 29  # energies are compared as whole numbers, so rounding error never separates two patients
 
@@ -35,6 +39,43 @@ def _prices(loss: Loss, n_positive: int, n_negative: int) -> tuple[int, int, int
     return {"simple": (1, 1, total), "balanced": balanced, "penalized": (2, 1, total)}[loss]
 
 
+class _Sweep(NamedTuple):
+    """Every threshold of a few trials, from number `start` on."""
+
+    start: int
+    levels: np.ndarray
+    """The energies as whole numbers, (trials, rows)."""
+    ordered: np.ndarray
+    """Twice those, plus 1 for a negative row, sorted."""
+    added: np.ndarray
+    """The price of a threshold just above each, less that of calling every row positive."""
+    lowest: np.ndarray
+
+
+def _scales(trials: Trials) -> np.ndarray:
+    return _LEVELS / np.abs(trials.coefficients).sum(axis=1, keepdims=True)
+
+
+def _sweeps(
+    trials: Trials,
+    values: np.ndarray,
+    positive: np.ndarray,
+    miss: float,
+    alarm: float,
+    shots: int | None,
+    rng: np.random.Generator,
+) -> Iterator[_Sweep]:
+    scales = _scales(trials)
+    for part in slices(len(trials), max(_CELLS_AT_ONCE // len(positive), 1)):
+        energies = trials[part].energies(values, shots, rng)
+        energies *= scales[part]
+        levels = np.rint(energies, out=energies).astype(np.int32)
+        # Positives sort first among equal energies, so no cut between equals can be the best.
+        ordered = np.sort(2 * levels + ~positive)
+        added = np.cumsum(miss - (ordered & 1) * np.array(miss + alarm), axis=1)
+        yield _Sweep(part.start, levels, ordered, added, np.minimum(added.min(axis=1), 0))
+
+
 def best_cut(
     trials: Trials,
     values: np.ndarray,
@@ -45,37 +86,37 @@ def best_cut(
 ) -> Cut:
     """The exact optimum over these trials and all thresholds. `values` is (strings, rows).
 
-    Of trials with the same loss, the one whose energy correlates best with the class wins.
+    Of trials with the same loss, the one whose energy correlates best with the class wins. On a long table, only
+    the trials that do best on a sample are tried on all the rows.
     """
-    n_positive, n_negative = int(positive.sum()), int((~positive).sum())
+    n_positive, n_negative, n_trials = int(positive.sum()), int((~positive).sum()), len(trials)
     miss, alarm, divisor = _prices(loss, n_positive, n_negative)
-    step = max(_CELLS_AT_ONCE // len(positive), 1)
-    scales = _LEVELS / np.abs(trials.coefficients).sum(axis=1, keepdims=True)
+    if len(positive) > 2 * SAMPLE_OF_A_CLASS and n_trials > FINALISTS:
+        events, others = (rng.permutation(np.flatnonzero(side))[:SAMPLE_OF_A_CLASS] for side in (positive, ~positive))
+        sample, prices = np.r_[events, others], (miss * n_positive / len(events), alarm * n_negative / len(others))
+        sweeps = _sweeps(trials, values.take(sample, axis=1), positive[sample], *prices, shots, rng)
+        lowest = np.concatenate([sweep.lowest for sweep in sweeps])
+        trials = trials[np.sort(np.argsort(lowest, kind="stable")[:FINALISTS])]
+
     best: tuple[float, float] = (np.inf, 0)
-    for start in range(0, len(trials), step):
-        energies = trials[start : start + step].energies(values, shots, rng)
-        energies *= scales[start : start + step]
-        levels = np.rint(energies, out=energies).astype(np.int32)
-        # Positives sort first among equal energies, so no cut between equals can be the best.
-        ordered = np.sort(2 * levels + ~positive)
-        added = np.cumsum(miss - (ordered & 1) * np.int64(miss + alarm), axis=1)
-        lowest = np.minimum(added.min(axis=1), 0)
+    for start, levels, ordered, added, lowest in _sweeps(trials, values, positive, miss, alarm, shots, rng):
         if lowest.min() > best[0]:
             continue
         tied = np.flatnonzero(lowest == lowest.min())
-        agreement = _correlations(energies[tied], positive)
+        agreement = _correlations(levels[tied].astype(float), positive)
         if (rank := (lowest.min(), -agreement.max())) < best:
             i = tied[agreement.argmax()]
             best, trial, found = rank, start + i, levels[i]
             level = _level_between(ordered[i] >> 1, int(np.r_[0, added[i]].argmin()))
+
     hits, alarms = int((found[positive] >= level).sum()), int((found[~positive] >= level).sum())
     return Cut(
         trials.hamiltonian(trial),
-        threshold=float(level / scales[trial, 0]),
+        threshold=float(level / _scales(trials)[trial, 0]),
         loss=(miss * (n_positive - hits) + alarm * alarms) / divisor,
         sensitivity=hits / n_positive,
         specificity=1 - alarms / n_negative,
-        n_trials=len(trials),
+        n_trials=n_trials,
         pairs=tuple(tuple(pair) for pair in trials.pool.pairs[trials.draws[trial]].tolist() if pair),
     )
 

@@ -15,11 +15,13 @@ from qohort.models.fitting.groups import row_weights
 from qohort.models.fitting.tuning import at_most
 from qohort.models.kernel import kernels
 from qohort.models.recipe import ClassScores, Recipe, follow
+from qohort.slicing import slices
 
 BANDWIDTHS = (0.05, 0.15, 0.4, 0.8, 1.4)
 PROJECTED_ANGLE = 0.3  # radians for each standard deviation
 MOST_COMPONENTS = 150
 TUNING_ROWS = 2000
+_ROWS_AT_ONCE = 1024
 
 
 class QuantumKernelClassifier(Classifier):
@@ -100,9 +102,11 @@ class QuantumKernelClassifier(Classifier):
         values, vectors = eigh(self._kernel(self.landmarks_, self.landmarks_, bandwidth))
         kept = np.flatnonzero(values > 1e-9 * values[-1])[-MOST_COMPONENTS:]
         basis = vectors[:, kept] / np.sqrt(values[kept])
-        parts = np.array_split(rows, 1 + len(rows) // 4096)
-        design = np.vstack([self._kernel(part, self.landmarks_, bandwidth) @ basis for part in parts])
-        shape = np.full(len(kept), 1 / max(design.var(axis=0).sum(), 1e-9))
+        design, steps = np.empty((len(rows), len(kept))), self._kernel_steps(self.landmarks_, bandwidth)
+        for part in slices(len(rows), _ROWS_AT_ONCE):
+            design[part] = follow(steps, rows[part]) @ basis
+        spread = np.vdot(design, design) / len(rows) - np.square(design.mean(axis=0)).sum()
+        shape = np.full(len(kept), 1 / max(spread, 1e-9))
         fits = [fit_by_evidence(design, event, weights, shape, np.zeros(len(kept), int)) for event in events_of(labels)]
         matrix = basis @ np.transpose([fit.coefficients for fit in fits])
         return sum(fit.log_evidence for fit in fits), Projection(matrix, np.array([fit.intercept for fit in fits]))

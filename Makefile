@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmarks
+.PHONY: demo test installs lint benchmarks
 
 demo: .venv/core
 	$(BIN)/qohort demo
 
 test: .venv/dev
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+installs: .venv/dev
+	$(BIN)/pytest -q -n 2 -m installs tests/test_installs.py
 
 lint: .venv/dev
 	$(BIN)/ruff check .

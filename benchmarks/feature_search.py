@@ -1,6 +1,8 @@
 """The swarm searches: whether they find planted features, how near the optimum they get, and their speed."""
 
+import cProfile
 import os
+import pstats
 import time
 from pathlib import Path
 
@@ -30,6 +32,12 @@ def on_heart_failure() -> None:
         model = qohort.QCNNClassifier(n_members=members)
         seconds = median_seconds(lambda model=model: model.fit(rows, y[rows.index]))
         print(f"One QCNN fit, 240 x 4, {members} start(s): {1e3 * seconds:.1f} ms")
+
+    cobyla = qohort.QCNNClassifier(optimizer="cobyla", n_members=1, max_epochs=20, early_stopping=False, random_state=0)
+    with cProfile.Profile() as profile:
+        cobyla.fit(rows, y[rows.index])
+    calls = pstats.Stats(profile).get_stats_profile().func_profiles
+    print(f"The same by COBYLA: {calls['objective'].cumtime / calls['minimize'].cumtime:.1%} of the time is circuits")
 
     print("method      runs  best fitness  mean of runs   fits  seconds")
     for method, runs in [("exhaustive", 1), *((method, runs) for runs in (1, 10) for method in METHODS)]:

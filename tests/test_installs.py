@@ -56,6 +56,7 @@ def test_the_demo_runs_and_stored_models_give_their_risks(installed, tmp_path):
     def qohort(*arguments):
         run(*ORDINARY, installed, *arguments, cwd=tmp_path, env={"PATH": os.defpath, "HOME": str(tmp_path)})
 
+    run(installed.with_name("python"), "-c", "from qohort import *", cwd=tmp_path)
     qohort("demo")
     results = json.loads((tmp_path / "qohort-demo" / "results.json").read_text())
     assert {name for name, model in results["models"].items() if model["auroc"]["estimate"] > 0.9} == set(CATALOGUE)

@@ -89,6 +89,7 @@ def test_awkward_columns_and_single_rows(model):
     fitted = seeded(model).fit(table, y)
     together = fitted.predict_proba(table)
     assert_allclose(np.vstack([fitted.predict_proba(table[i : i + 1]) for i in range(4)]), together[:4], atol=1e-12)
+    assert np.isfinite(fitted.predict_proba(table * 0)).all()
     assert np.isfinite(fitted.predict_proba(table.assign(whole=1e300, same=-1e300))).all()
     assert_allclose(seeded(model).fit(table[["same"]], y).predict_proba(table[["same"]])[:, 1], y.mean(), atol=0.05)
 

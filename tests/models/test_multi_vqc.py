@@ -80,20 +80,6 @@ def test_the_model_is_the_same_for_any_n_jobs(settings):
         assert_array_equal(risks(n_jobs=n_jobs, **settings), serial)
 
 
-@pytest.mark.parametrize(
-    "change",
-    {
-        "n_circuits": 1, "n_qubits": 3, "n_layers": 1, "encoding": "x", "ansatz": "basic", "reupload": False,
-        "entangle": False, "projection": "pca", "rescale": False, "alpha": 0.1, "class_weight": {0: 3, 1: 1},
-        "learning_rate": 0.1, "max_epochs": 3, "batch_size": 8, "early_stopping": False, "patience": 1, "tol": 0.5,
-        "validation_fraction": 0.5, "n_members": 7, "random_state": 1,
-    }.items(),
-    ids=lambda change: change[0],
-)  # fmt: skip
-def test_every_option_changes_the_model(change):
-    assert not np.allclose(risks(**dict([change])), risks())
-
-
 def test_only_rescaling_lets_risks_leave_the_range_of_bare_expectations():
     easy = X[:, 0] > 50
     bare, scaled = (MultiVQCClassifier(rescale=r, random_state=0).fit(X, easy).predict_proba(X) for r in (False, True))

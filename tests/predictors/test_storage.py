@@ -51,6 +51,14 @@ def test_every_estimator_comes_back_as_it_was(kind, tmp_path):
     np.testing.assert_array_equal(outputs(reloaded(loaded, tmp_path, "again.qohort")), outputs(loaded))
 
 
+def test_the_training_history_is_saved(tmp_path):
+    model = qohort.MultiVQCClassifier(n_members=2, random_state=0).fit(X, y)
+    loaded = reloaded(model, tmp_path)
+    assert len(loaded.loss_curve_) > 20
+    for name in ("loss_curve_", "validation_loss_curve_", "validation_accuracy_curve_", "stop_reason_"):
+        assert getattr(loaded, name) == getattr(model, name)
+
+
 def test_a_pipeline_keeps_its_labels_and_output_format_and_can_be_refitted(tmp_path):
     model = make_pipeline(qohort.VisitChanges(), qohort.ClassicalClassifier(random_state=0))
     loaded = reloaded(model.set_output(transform="pandas").fit(X, y), tmp_path)

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import patients
 import pytest
+from imblearn.over_sampling import RandomOverSampler
+from imblearn.pipeline import make_pipeline as resampling_pipeline
 from scipy import stats
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.dummy import DummyClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
@@ -14,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 
 import qohort
 from qohort import InputError
+from qohort.selection.swarms import METHODS
 from qohort.studies.fitting import Task, run_task
 
 TABLE = patients.clinic()
@@ -91,6 +94,36 @@ def test_test_rows_reach_neither_the_model_nor_its_imputation():
     for X in Spy.seen:
         gaps = X["weight is missing"] == 1
         assert (X.weight[gaps] == X.weight[~gaps].median()).all()
+
+
+def test_resampling_draws_on_training_rows_only():
+    Spy.seen.clear()
+    model = resampling_pipeline(RandomOverSampler(), Spy())
+    result = study(TABLE.drop_duplicates("marker"), models=[("resampled", model)])
+    assert result.results["models"]["resampled"]["status"] == "finished"
+    assert [X.marker.duplicated().any() for X in Spy.seen] == [True] * 6
+    assert result.predictions.row.is_unique
+
+
+def test_a_column_may_be_empty_in_the_training_rows_of_a_fold():
+    held = study().design.folds[0] == 0
+    table = TABLE.assign(ferritin=np.where(held, TABLE.weight * 3.1, np.nan), ward=TABLE.site.where(held))
+    result = study(table, models=["hamiltonian", "multi-vqc", "logistic"])
+    assert {"ferritin", "ward"} <= set(result.results["data"]["features"])
+    assert (result.design.folds[0] == 0).tolist() == held.tolist()
+    assert (result.leaderboard.auroc > 0.7).all()
+
+
+def test_every_optimiser_and_search_repeats_in_worker_processes_and_counts_its_progress():
+    qcnn = qohort.QCNNClassifier("zz", 2, max_epochs=2, n_members=1)
+    models = {name: clone(qcnn).set_params(optimizer=name) for name in ("adam", "cobyla")}
+    for method in METHODS:
+        models[method] = qohort.SelectingClassifier(qohort.SwarmSelector(qcnn, method, 2, max_subsets=8), qcnn)
+    counts, options = [], {"models": models, "folds": 2, "twins": False}
+    spread = study(jobs=2, progress=lambda done, total: counts.append((done, total)), **options)
+    assert set(spread.leaderboard.status) == {"finished"}
+    assert spread.results == study(**options).results
+    assert counts == [(done, 18) for done in range(19)]
 
 
 def test_a_test_rows_outcome_changes_nothing_about_its_own_fold():

@@ -17,7 +17,9 @@ MOST_LEVELS_OF_A_CODE = 5
 
 def skewness(rows: np.ndarray) -> np.ndarray:
     """Of each column, adjusted for the sample size and ignoring gaps; 0 where it is not defined."""
-    return pd.DataFrame(rows).skew().fillna(0.0).to_numpy()
+    table = pd.DataFrame(rows)
+    unit = (table - table.min()) / (table.max() - table.min())  # pandas 2 rounds the moments of tiny values to 0
+    return unit.skew().fillna(0.0).to_numpy()
 
 
 class SkewCorrector(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -1,13 +1,17 @@
 """Runs independent tasks in this process, in worker processes or on a Dask cluster, with the same results."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from threading import Thread
 from typing import Any, TypeVar
 
+import psutil
 from joblib import Parallel, delayed
 
 from qohort.errors import InputError
+from qohort.garbage import collect_seldom
 from qohort.software import source_digest
 from qohort.threads import core_count, one_blas_thread, thread_pools
 
@@ -37,8 +41,22 @@ class Workers:
         if self.cluster is not None:
             return _on_cluster(self.cluster, work, shared, tasks)
         jobs = min(core_count() if self.jobs in (None, -1) else self.jobs, max(len(tasks), 1))
-        pool = Parallel(jobs, return_as="generator_unordered", batch_size=1)
+        pool = Parallel(
+            jobs, return_as="generator_unordered", batch_size=1, initializer=_start_worker, initargs=(os.getpid(),)
+        )
         return pool(delayed(_on_one_core)(work, shared, number, task) for number, task in enumerate(tasks))
+
+
+def _start_worker(parent: int) -> None:
+    """The workers of a run that was killed would otherwise stay, with the patients' table in memory."""
+
+    def leave_with_parent() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    Thread(target=leave_with_parent, daemon=True).start()
+    collect_seldom()
 
 
 def _on_one_core(work: Callable[[Any, Task], Result], shared: Any, number: int, task: Task) -> tuple[int, Result]:

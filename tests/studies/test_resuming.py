@@ -63,6 +63,20 @@ def test_a_killed_study_resumes(unbroken, tmp_path):
     assert contents(tmp_path / "out") == unbroken
 
 
+def test_the_workers_of_a_killed_run_leave_with_it():
+    script = """
+import os
+from qohort.parallel import Workers
+for _, worker in Workers(2).run(lambda shared, task: os.getpid(), None, range(4)):
+    print(worker, flush=True)
+    os.kill(os.getpid(), 9)
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as run:
+        assert int(run.stdout.readline()) != run.pid
+        assert run.wait() == -signal.SIGKILL
+        run.communicate(timeout=60)  # the pipe closes only when no worker holds it
+
+
 def test_a_study_resumes_after_the_disk_was_full(unbroken, tmp_path):
     fill_up = "lambda done, _: done == 6 and resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))"
     assert "Make room" in in_a_process(tmp_path, fill_up).stderr

@@ -10,6 +10,7 @@ import typer
 
 from qohort.cli import biomarkers, check, demo, export, predict, reproduce, select, study, validate
 from qohort.errors import InputError
+from qohort.garbage import collect_seldom
 
 app = typer.Typer(
     help="Quantum machine learning on clinical tables, compared honestly with classical models.",
@@ -47,9 +48,7 @@ def _options(
 
 
 def main() -> None:
-    # The libraries make half a million lasting objects. Searching them for garbage takes a fifth of a short command.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    collect_seldom()
     if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks a letter must not cost the results
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -1,7 +1,5 @@
 """The command line. Each command imports its work only when it runs, which keeps `--help` instant."""
 
-import atexit
-import gc
 import sys
 from io import TextIOWrapper
 from typing import Annotated

@@ -41,15 +41,15 @@ def columns() -> None:
 
 
 def memory() -> None:
-    print("\nPeak MB of arrays in a fit, at 10,000 and 100,000 rows")
+    print("\nPeak MB of arrays in a fit, at 10,000, 100,000 and 1,000,000 rows")
     for name in NAMES:
         peaks = []
-        for X, y in (cohort(10_000, 12), cohort(100_000, 12)):
+        for X, y in (cohort(10**power, 12) for power in (4, 5, 6)):
             tracemalloc.start()
             clone(CATALOGUE[name].estimator).fit(X, y)
             peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
             tracemalloc.stop()
-        print(f"{name:20} {peaks[0]:6.0f} {peaks[1]:6.0f}", flush=True)
+        print(f"{name:20}", *(f"{peak:7.1f}" for peak in peaks), flush=True)
 
 
 def qubits() -> None:

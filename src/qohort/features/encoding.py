@@ -1,6 +1,7 @@
 """A typed table as numbers: categories one-hot, gaps filled with the median and marked."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import pandas as pd
 MOST_CATEGORIES = 30
 LEAST_ROWS = 2  # a category or gap seen once tells nothing, and would single that patient out
 LEAST_VALUES = 5  # the same for the values of a column that is nearly empty
+
+Values: TypeAlias = np.ndarray | pd.Categorical
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,10 @@ class Feature:
             return f"{self.column} = {self.category}"
         return f"{self.column} is missing" if self.fill is None else self.column
 
-    def __call__(self, table: pd.DataFrame) -> np.ndarray:
-        values = table[self.column].array
+    def __call__(self, values: Values) -> np.ndarray:
         if self.fill is None:
-            return values.isna()
-        return np.where(values.isna(), self.fill, values if self.category is None else values == self.category)
+            return pd.isna(values)
+        return np.where(pd.isna(values), self.fill, values if self.category is None else values == self.category)
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,9 @@ class Encoding:
         return list(names)
 
     def __call__(self, table: pd.DataFrame) -> np.ndarray:
-        numbers = np.empty((len(table), len(self.features)))
+        numbers, columns = np.empty((len(table), len(self.features))), _columns(table)
         for place, feature in enumerate(self.features):
-            numbers[:, place] = feature(table)
+            numbers[:, place] = feature(columns[feature.column])
         return numbers
 
     def frame(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -57,15 +59,22 @@ class Encoding:
 
 
 def learn_encoding(table: pd.DataFrame) -> Encoding:
-    return Encoding(tuple(feature for name in table for feature in _features(name, table[name])))
+    return Encoding(tuple(feature for column in _columns(table).items() for feature in _features(*column)))
 
 
-def _features(name: str, values: pd.Series) -> list[Feature]:
-    present = values.array[~values.array.isna()]
+def _columns(table: pd.DataFrame) -> dict[str, Values]:
+    """The numbers are taken out at once: pandas would spend longer on a wide table's columns than a model does."""
+    numbers = table.select_dtypes(exclude="category")
+    plain = dict(zip(numbers.columns.tolist(), numbers.to_numpy(float).T, strict=True))
+    return {name: plain[name] if name in plain else table[name].array for name in table.columns.tolist()}
+
+
+def _features(name: str, values: Values) -> list[Feature]:
+    present = values[~pd.isna(values)]
     if len(present) < min(LEAST_VALUES, len(values) / 2):
         return [Feature(name)]
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        counts = values.value_counts(sort=False)
+    if isinstance(values, pd.Categorical):
+        counts = values.value_counts()
         common = counts[counts >= LEAST_ROWS].nlargest(MOST_CATEGORIES).index
         kept = [category for category in counts.index if category in common]
         # Of two categories one says it all. A gap or an unseen category counts as the average patient.

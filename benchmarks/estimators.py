@@ -5,7 +5,10 @@ Usage: python benchmarks/estimators.py [rows] [columns] [memory] [qubits] [cores
 
 import sys
 import tracemalloc
+from functools import partial
+from timeit import timeit
 
+import numpy as np
 from sklearn.base import clone
 from timing import cohort, median_seconds
 
@@ -74,8 +77,9 @@ def cores() -> None:
             cohort(50_000, 6),
         ),
     ):
-        fits = (clone(model).set_params(n_jobs=n_jobs, random_state=0).fit for n_jobs in (1, 2))
-        one, two = (median_seconds(lambda fit=fit, X=X, y=y: fit(X, y), 5) for fit in fits)
+        fits = [partial(clone(model).set_params(n_jobs=n_jobs, random_state=0).fit, X, y) for n_jobs in (1, 2)]
+        # In turn, since a machine's speed drifts.
+        one, two = np.median([[timeit(fit, number=1) for fit in fits] for _ in range(5)], axis=0)
         print(f"{title}: {one:.2f} s and {two:.2f} s, {one / two:.2f} times", flush=True)
 
 

@@ -103,6 +103,15 @@ def test_patients_with_a_rare_strong_sign_get_their_risk():
     )
 
 
+@pytest.mark.parametrize("table", [patients.interacting(6000), patients.linear(6000, 3)[:2]], ids=["pair", "none"])
+def test_a_first_fit_to_a_sample_leads_to_the_same_model(table, monkeypatch):
+    whole = HamiltonianClassifier().fit(*table)
+    monkeypatch.setattr("qohort.models.hamiltonian.terms.ENOUGH_ROWS", 2000)
+    sampled = HamiltonianClassifier().fit(*table)
+    assert sampled.interactions() == whole.interactions()
+    assert_allclose(sampled.predict_proba(table[0]), whole.predict_proba(table[0]), atol=0.02)
+
+
 def test_repeated_visits_count_as_one_patient_and_sites_do_not():
     labels = np.arange(300) % 2
     assert_allclose(row_weights(np.repeat(labels, 4), np.repeat(np.arange(300), 4)), 1 / 4)

@@ -36,7 +36,7 @@ class HamiltonianClassifier(Classifier):
     ----------
     max_interactions : the most pairs of features to join.
     entangle : False joins none, which leaves an additive model.
-    random_state : unused, since nothing is random.
+    random_state : unused: the same rows always give the same model.
 
     Attributes
     ----------

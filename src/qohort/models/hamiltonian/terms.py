@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from qohort.features.association import association
 from qohort.models.fitting.evidence import fit_by_evidence
+from qohort.models.fitting.tuning import at_most
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks
 from qohort.models.hamiltonian.interactions import PRIOR, chance_of_interaction
 from qohort.slicing import slices
@@ -18,6 +19,7 @@ SPREADS = np.array([0.7, 0.25, 0.15, 0.08, 0.7])
 LEVELS_NEEDED = np.array([2, 3, 5, 6, 3])
 """The different values that a column must have for each term to add anything."""
 MOST_CURVED, MOST_PAIRED = 200, 500
+ENOUGH_ROWS = 100_000
 LEAST_CHANCE = 0.05
 _CELLS_AT_ONCE = 1 << 16
 
@@ -94,11 +96,16 @@ class TrainingTerms:
         return self.paired[np.transpose(np.unravel_index(best, chances.shape))], chances.flat[best]
 
     def fit(self, event: np.ndarray, weights: np.ndarray) -> Terms:
-        fit = fit_by_evidence(self.design, event, weights, self.shape, self.blocks)
-        pairs, chances = self._likely_pairs(event, fit.scores, weights)
+        # Pairs are tested on all the rows, but against a fit for which a sample of a long table is enough.
+        is_long = self.most_pairs and len(event) > 2 * ENOUGH_ROWS
+        sample = (
+            at_most(ENOUGH_ROWS, np.arange(len(event)), event, np.random.default_rng(0)) if is_long else slice(None)
+        )
+        fit = fit_by_evidence(self.design[sample], event[sample], weights[sample], self.shape, self.blocks)
+        pairs, chances = self._likely_pairs(event, self.design @ fit.coefficients + fit.intercept, weights)
         design = self.table[:, : len(self.shape) + 4 * len(pairs)]
         products = design[:, len(self.shape) :]
-        if len(pairs):
+        if len(pairs) or is_long:
             for rows in self.parts:
                 first, second = (self._factors(rows, features) for features in pairs.T)
                 products[rows] = (first[..., None] * second[..., None, :]).reshape(len(first), -1)

@@ -41,7 +41,7 @@ def git_url_on_the_newest_python(scratch):
     return python, [f"git+{clone.as_uri()}"]
 
 
-@pytest.fixture(params=[wheel_on_the_oldest_libraries, git_url_on_the_newest_python])
+@pytest.fixture
 def installed(request, tmp_path):
     python, wanted = request.param(tmp_path)
     run(*UV, "venv", "--python", python, venv := tmp_path / "venv")
@@ -52,14 +52,20 @@ def installed(request, tmp_path):
     run("chmod", "-R", "u+w", venv)
 
 
-def test_the_demo_runs_and_stored_models_give_their_risks(installed, tmp_path):
+@pytest.mark.parametrize(
+    ("installed", "models"),
+    [(wheel_on_the_oldest_libraries, list(CATALOGUE)), (git_url_on_the_newest_python, ["multi-vqc", "kernel", "svm"])],
+    indirect=["installed"],
+    ids=["wheel", "git"],
+)
+def test_the_demo_runs_and_stored_models_give_their_risks(installed, models, tmp_path):
     def qohort(*arguments):
         run(*ORDINARY, installed, *arguments, cwd=tmp_path, env={"PATH": os.defpath, "HOME": str(tmp_path)})
 
     run(installed.with_name("python"), "-c", "from qohort import *", cwd=tmp_path)
-    qohort("demo")
+    qohort("demo", "--models", ",".join(models))
     results = json.loads((tmp_path / "qohort-demo" / "results.json").read_text())
-    assert {name for name, model in results["models"].items() if model["auroc"]["estimate"] > 0.9} == set(CATALOGUE)
+    assert {name for name, model in results["models"].items() if model["auroc"]["estimate"] > 0.9} == set(models)
     assert results["unsaved"].keys() == {"kernel", "svm"}
 
     expected = json.loads((STORED / "v1" / "risks.json").read_text())

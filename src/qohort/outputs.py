@@ -76,7 +76,8 @@ def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
         draft.mkdir()
         yield draft
         written = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
-        if any("/" in name for name in written):  # only subfolders hold files whose names differ from run to run
+        # Only subfolders hold files whose names differ from run to run.
+        if any(entry.is_dir() for entry in draft.iterdir()):
             (draft / WRITTEN).write_text(json.dumps(written), "utf-8")
         if not place.exists():
             draft.rename(place)

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from qohort.studies.comparisons import above_chance, compare
+from qohort.studies.comparisons import compare
 from qohort.studies.splitting import outer_folds
 from qohort.studies.statistics.estimates import cross_validated, fold_aurocs, single_sample
 from qohort.studies.statistics.metrics import Scored, figures
@@ -68,11 +68,12 @@ def simulate(scenario, n_studies):
         for name, interval in cross_validated(runs["0"], folds, groups).items():
             hits[name].append(interval.low <= true[name] <= interval.high)
         aurocs = {name: fold_aurocs(repeats, folds) for name, repeats in runs.items()}
-        best = compare(aurocs, y)["best"]
+        compared = compare(aurocs, y)
+        best = compared["best"]
         hits["auroc of the best model"].append(best["auroc"]["low"] <= true["auroc"] <= best["auroc"]["high"])
         hits["winner declared, of 6"].append(best["is_winner"])
         hits["winner declared, of 2"].append(compare({name: aurocs[name] for name in "01"}, y)["best"]["is_winner"])
-        hits["any called above chance"].append(bool(above_chance(aurocs, y)))
+        hits["any called above chance"].append(bool(compared["above_chance"]))
 
         *final_test, test_groups = cohort(rng, *scenario)
         interval = single_sample(scored(0, X, y, *final_test), test_groups)["auroc"]

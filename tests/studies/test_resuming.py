@@ -121,6 +121,12 @@ def test_only_the_fits_of_code_with_a_version_are_reused(step, kept, model, tmp_
     assert result.results == study(None, models=models)[0].results
 
 
+def test_another_version_of_a_library_reuses_nothing(tmp_path, monkeypatch):
+    study(tmp_path, stop_at=2)
+    monkeypatch.setattr("qohort.software.version", lambda name: "another")
+    assert study(tmp_path, stop_at=0)[1] == 0
+
+
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with journal.open_journal(tmp_path / "out", overwrite=False):
         assert "Another run is writing to out" in in_a_process(tmp_path, "print").stderr

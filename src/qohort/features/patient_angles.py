@@ -4,6 +4,7 @@ from typing import Literal
 
 import numpy as np
 
+from qohort.features.sampling import of_each_class
 from qohort.features.scaling import Warp, min_max, ranks
 
 Encoding = Literal["one-to-one", "full-turn"]
@@ -29,7 +30,7 @@ def choose_columns(X: np.ndarray, labels: np.ndarray, n_angles: int, rng: np.ran
     The first choices go to the φ angles, because <X> = sin φ reads those with no other column mixed in.
     """
     classes = np.unique(labels)
-    rows = np.concatenate([rng.permutation(np.flatnonzero(labels == c))[:_ROWS_PER_CLASS] for c in classes])
+    rows = of_each_class(_ROWS_PER_CLASS, labels, rng)
     sample = X[rows]
     unexplained = ranks(sample).standardised(sample)(sample)
     members = labels[rows] == classes[:, None]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from qohort.features.association import association
 from qohort.features.encoding import Encoding
+from qohort.features.sampling import of_each_class
 from qohort.slicing import slices
 from qohort.studies.design import Rows
 from qohort.studies.statistics.metrics import Scored, auroc
@@ -20,8 +21,7 @@ def column_importance(
     encoding: Encoding, estimator: Any, training: Rows, test: Rows, rng: np.random.Generator
 ) -> dict[str, float]:
     """A small fold is shuffled several times over, and a large one is sampled class by class."""
-    of_classes = (rng.permutation(np.flatnonzero(test.labels == k)) for k in np.unique(test.labels))
-    sample = np.concatenate([rows[: MOST_ROWS // 2] for rows in of_classes])
+    sample = of_each_class(MOST_ROWS // 2, test.labels, rng)
     sample = np.tile(sample, 1 + FEWEST_ROWS // len(sample))
     X, labels, shuffle = encoding(test.features)[sample], test.labels[sample], rng.permutation(len(sample))
 

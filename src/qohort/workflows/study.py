@@ -29,7 +29,7 @@ def study(
     source: AnyPath | pd.DataFrame,
     target: str,
     *,
-    positive: object = (),
+    positive: Any = (),
     drop: Columns = (),
     keep: Columns = (),
     group: str | None = None,
@@ -69,7 +69,7 @@ def study(
     cohort = load_cohort(
         source,
         target,
-        positive=listed(positive),
+        positive=positive,
         drop=drop,
         keep=listed(keep) + listed(baseline),
         group=group,

@@ -22,8 +22,6 @@ _SETTLED = 0.1  # how far a row's curvature may be out of date
 class Posterior:
     coefficients: np.ndarray
     intercept: float
-    scores: np.ndarray
-    """The log-odds of each training row."""
     scale: float = EXPECTED_SCALE
     log_evidence: float = 0.0
 
@@ -33,22 +31,22 @@ def fit_by_evidence(
 ) -> Posterior:
     """For terms of variance 1, `shape` should sum to about 1. The score's variance is then about `scale`."""
     start = float(logit(np.average(event, weights=weights)))
-    fit, relevance = Posterior(np.zeros(len(shape)), start, np.full(len(event), start)), np.ones(len(shape))
-    variance = np.zeros(len(event))
+    fit, relevance = Posterior(np.zeros(len(shape)), start), np.ones(len(shape))
+    scores, variance = np.full(len(event), start), np.zeros(len(event))
 
     def height(share: float) -> float:
         """The log-posterior, so far along the step at hand."""
         penalty = np.sum((fit.coefficients + share * change) ** 2 / prior) / 2
-        return weights @ log_expit(np.where(event, 1, -1) * (fit.scores + share * move)) - penalty
+        return weights @ log_expit(np.where(event, 1, -1) * (scores + share * move)) - penalty
 
     for step in range(60):
-        risk, prior = expit(fit.scores), shape * fit.scale * relevance
+        risk, prior = expit(scores), shape * fit.scale * relevance
         now = np.maximum(risk * (1 - risk), 1e-9)
         # The curvature is the costly part, and a slightly old one leads to the same optimum.
         if (np.abs(now - variance) > _SETTLED * (variance + variance.mean())).any():
             variance, problem = now, LeastSquares(design, weights * now)
-        ridge = problem.solve(fit.scores + (event - risk) / variance, prior)
-        move = design @ ridge.coefficients + ridge.intercept - fit.scores
+        ridge = problem.solve(scores + (event - risk) / variance, prior)
+        move = design @ ridge.coefficients + ridge.intercept - scores
         share = 1 / max(1, np.sqrt(np.mean(move**2)) / 1.5)  # a full step can overshoot from afar
         change, reach = ridge.coefficients - fit.coefficients, np.abs(move).max()
         # So can a damped one, on the few rows that have a rare sign. No step shorter than 1 does.
@@ -56,7 +54,7 @@ def fit_by_evidence(
             share /= 2
         fit.coefficients += share * change
         fit.intercept += share * (ridge.intercept - fit.intercept)
-        fit.scores += share * move
+        scores += share * move
 
         if step > ROUNDS and np.abs(move).mean() < 1e-3 and reach < 0.1:
             break

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit
 
 from qohort.features.association import association
-from qohort.models.fitting.evidence import fit_by_evidence
+from qohort.models.fitting.evidence import Posterior, fit_by_evidence
 from qohort.models.fitting.tuning import at_most
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks
 from qohort.models.hamiltonian.interactions import PRIOR, chance_of_interaction
@@ -82,13 +82,11 @@ class TrainingTerms:
         places = (np.cumsum(self.used).reshape(self.used.shape) - 1)[features, :2]
         return self.design[rows, places] * self.used[features, :2]
 
-    def _likely_pairs(
-        self, event: np.ndarray, scores: np.ndarray, weights: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def _likely_pairs(self, event: np.ndarray, fit: Posterior, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The pairs worth joining, the likeliest first, and the chance of each."""
         if not (self.most_pairs and self.used.any()):
             return np.zeros((0, 2), int), np.zeros(0)
-        risk = expit(scores)
+        risk = expit(self.design @ fit.coefficients + fit.intercept)
         slope, curvature = weights * (event - risk), weights * risk * (1 - risk)
         chances = chance_of_interaction((self._factors(r, self.paired), slope[r], curvature[r]) for r in self.parts)
         best = np.argsort(-chances, axis=None, kind="stable")[: self.most_pairs]
@@ -102,7 +100,7 @@ class TrainingTerms:
             at_most(ENOUGH_ROWS, np.arange(len(event)), event, np.random.default_rng(0)) if is_long else slice(None)
         )
         fit = fit_by_evidence(self.design[sample], event[sample], weights[sample], self.shape, self.blocks)
-        pairs, chances = self._likely_pairs(event, self.design @ fit.coefficients + fit.intercept, weights)
+        pairs, chances = self._likely_pairs(event, fit, weights)
         design = self.table[:, : len(self.shape) + 4 * len(pairs)]
         products = design[:, len(self.shape) :]
         if len(pairs) or is_long:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from qohort.circuits import PauliSum
+from qohort.features.sampling import of_each_class
 from qohort.models.hamiltonian_search.trials import Trials
 from qohort.slicing import slices
 
@@ -92,8 +93,8 @@ def best_cut(
     n_positive, n_negative, n_trials = int(positive.sum()), int((~positive).sum()), len(trials)
     miss, alarm, divisor = _prices(loss, n_positive, n_negative)
     if len(positive) > 2 * SAMPLE_OF_A_CLASS and n_trials > FINALISTS:
-        events, others = (rng.permutation(np.flatnonzero(side))[:SAMPLE_OF_A_CLASS] for side in (positive, ~positive))
-        sample, prices = np.r_[events, others], (miss * n_positive / len(events), alarm * n_negative / len(others))
+        sample = of_each_class(SAMPLE_OF_A_CLASS, ~positive, rng)
+        prices = miss * n_positive / positive[sample].sum(), alarm * n_negative / (~positive[sample]).sum()
         sweeps = _sweeps(trials, values.take(sample, axis=1), positive[sample], *prices, shots, rng)
         lowest = np.concatenate([sweep.lowest for sweep in sweeps])
         trials = trials[np.sort(np.argsort(lowest, kind="stable")[:FINALISTS])]

@@ -49,6 +49,10 @@ MaxShots = Annotated[
     int | None,
     typer.Option(min=1, metavar="N", help="Refuse a run that needs more.", show_default="10 million on a real device"),
 ]
+MaxSeconds = Annotated[
+    float | None,
+    typer.Option(min=1, metavar="S", help="The most billed time to use on a real device.", show_default="60"),
+]
 Yes = Annotated[bool, typer.Option("--yes", help="Send values derived from patients to a real device, without asking.")]
 
 

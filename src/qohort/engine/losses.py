@@ -26,14 +26,16 @@ class NetworkLoss(Loss, Protocol):
     def require_fit(self, y: np.ndarray, n_scores: int) -> None:
         """Raises unless `on_block` would stay within its arrays."""
 
-    def first_scores(self, y: np.ndarray) -> np.ndarray:
+    def first_scores(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """About the best scores that are the same for all rows."""
 
     def hits(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Whether each row is predicted rightly."""
 
-    def on_block(self, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, rows: np.ndarray) -> tuple[float, int]:
-        """The summed `value` and `hits` of `y[rows]`. It fills in their `slopes`, and is compiled into the loop.
+    def on_block(
+        self, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, weights: np.ndarray, rows: np.ndarray
+    ) -> tuple[float, int]:
+        """The weighted `value` and the `hits` of `y[rows]`, summed. It fills in their `slopes`, and is compiled.
 
         `scores` and `slopes` have a column for each of those rows.
         """
@@ -69,19 +71,15 @@ class MultinomialLoss(NamedTuple):
     each class, and the value then has a term for each.
     """
 
-    class_weights: np.ndarray
-
-    @classmethod
-    def unweighted(cls, n_classes: int) -> "MultinomialLoss":
-        return cls(np.ones(n_classes))
+    n_classes: int
 
     def _targets(self, y: np.ndarray) -> np.ndarray:
-        return y if y.ndim == 2 else np.diag(self.class_weights).take(y, axis=0)
+        return y if y.ndim == 2 else np.eye(self.n_classes).take(y, axis=0)
 
     def _of_logs(self, log_probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
         if y.ndim == 2:
             return -y * log_probabilities
-        return -self.class_weights[y] * log_probabilities[np.arange(len(y)), y]
+        return -log_probabilities[np.arange(len(y)), y]
 
     def value(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         return self._of_logs(log_softmax(scores, axis=1), y)
@@ -99,20 +97,21 @@ class MultinomialLoss(NamedTuple):
         return self._targets(y).sum(axis=1, keepdims=True) * probabilities * (1 - probabilities)
 
     def require_fit(self, y: np.ndarray, n_scores: int) -> None:
-        if self.class_weights.shape != (n_scores,):
-            raise InputError(f"This network tells {n_scores} classes apart, not {len(self.class_weights)}.")
+        if self.n_classes != n_scores:
+            raise InputError(f"This network tells {n_scores} classes apart, not {self.n_classes}.")
         if y.dtype != np.int64 or y.ndim != 1 or y.min(initial=0) < 0 or y.max(initial=0) >= n_scores:
             raise InputError(f"Each row needs one label from 0 to {n_scores - 1}.")
 
-    def first_scores(self, y: np.ndarray) -> np.ndarray:
-        counts = np.bincount(y, minlength=len(self.class_weights)) + 0.5
-        scores = np.log(np.maximum(counts * self.class_weights, 1e-9))
+    def first_scores(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        scores = np.log(np.bincount(y, weights, self.n_classes) + 0.5)
         return scores - scores.mean()
 
     def hits(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
         return scores.argmax(axis=1) == y
 
-    def on_block(self, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, rows: np.ndarray) -> tuple[float, int]:
+    def on_block(
+        self, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, weights: np.ndarray, rows: np.ndarray
+    ) -> tuple[float, int]:
         loss, hits = 0.0, 0
         norms = 1.0  # of rows with weight 1, which can share one logarithm
         for lane in range(len(rows)):
@@ -122,7 +121,7 @@ class MultinomialLoss(NamedTuple):
             for k in range(len(scores)):
                 slopes[k, lane] = 1.0 if k == top else math.exp(scores[k, lane] - scores[top, lane])
                 norm += slopes[k, lane]
-            weight = self.class_weights[label]
+            weight = weights[rows[lane]]
             loss += weight * (scores[top, lane] - scores[label, lane])
             if weight == 1:
                 norms *= norm

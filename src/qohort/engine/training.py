@@ -55,12 +55,13 @@ class Trained:
     """The epoch that the weights are from, counted from 1."""
 
 
-def examples_of(rows: np.ndarray, labels: np.ndarray, class_weights: np.ndarray) -> Examples:
-    """Rows with labels from 0 up, and the weight of each class in the loss."""
-    loss = MultinomialLoss(checked("class weights", class_weights, None))
-    examples = Examples(checked("inputs", rows, None, None), np.array(labels, np.int64), loss)
-    loss.require_fit(examples.y, len(class_weights))
-    return examples
+def examples_of(rows: np.ndarray, labels: np.ndarray, n_classes: int, weights: np.ndarray | None = None) -> Examples:
+    """Rows with labels from 0 up."""
+    y = np.array(labels, np.int64)
+    loss = MultinomialLoss(n_classes)
+    loss.require_fit(y, n_classes)
+    weights = np.ones(len(y)) if weights is None else checked("row weights", weights, len(y))
+    return Examples(checked("inputs", rows, None, None), y, weights, loss)
 
 
 def _within(indices: np.ndarray, stop: int) -> bool:
@@ -93,8 +94,8 @@ def train(
 
     `n_threads` is asked again every few epochs, so that threads which have finished other work can join in.
     """
-    if examples.rows.shape != (len(examples.y), network.n_inputs):
-        raise InputError(f"This network takes rows of {network.n_inputs} inputs, each with its outcome.")
+    if examples.rows.shape != (len(examples.y), network.n_inputs) or examples.weights.shape != (len(examples.y),):
+        raise InputError(f"This network takes rows of {network.n_inputs} inputs, each with its outcome and weight.")
     examples.loss.require_fit(examples.y, network.n_outputs)
     training, validation = np.array(training, np.int64), np.array(validation, np.int64)
     if not (len(training) and _within(np.concatenate([training, validation]), len(examples.rows))):

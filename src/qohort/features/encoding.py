@@ -1,14 +1,15 @@
 """A typed table as numbers: categories one-hot, gaps filled with the median and marked."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-MOST_CATEGORIES = 30
-LEAST_ROWS = 2  # a category or gap seen once tells nothing, and would single that patient out
-LEAST_VALUES = 5  # the same for the values of a column that is nearly empty
+from qohort.outcomes.privacy import PatientOfRow, are_enough, blended_medians, count_patients
+
+LEAST_ROWS = 2  # a category or gap that is seen once tells nothing
 
 Values: TypeAlias = np.ndarray | pd.Categorical
 
@@ -59,8 +60,12 @@ class Encoding:
         return pd.DataFrame(self(table), columns=self.names, copy=False)
 
 
-def learn_encoding(table: pd.DataFrame) -> Encoding:
-    return Encoding(tuple(feature for column in _columns(table).items() for feature in _features(*column)))
+def learn_encoding(table: pd.DataFrame, patients: PatientOfRow = None) -> Encoding:
+    numbers = table.select_dtypes(exclude="category")
+    middles = blended_medians(numbers.to_numpy(float), patients)
+    medians = dict(zip(numbers.columns.tolist(), middles.tolist(), strict=True))
+    features = (_features(name, values, medians.get(name), patients) for name, values in _columns(table).items())
+    return Encoding(tuple(chain.from_iterable(features)))
 
 
 def _columns(table: pd.DataFrame) -> dict[str, Values]:
@@ -70,19 +75,19 @@ def _columns(table: pd.DataFrame) -> dict[str, Values]:
     return {name: plain[name] if name in plain else table[name].array for name in table.columns.tolist()}
 
 
-def _features(name: str, values: Values) -> list[Feature]:
-    present = values[~pd.isna(values)]
-    if len(present) < min(LEAST_VALUES, len(values) / 2):
+def _features(name: str, values: Values, median: float | None, patients: PatientOfRow) -> list[Feature]:
+    known = ~pd.isna(values)
+    n_known = int(known.sum())
+    if n_known < len(values) and not are_enough(count_patients(known, patients)):
         return [Feature(name)]
     if isinstance(values, pd.Categorical):
         counts = values.value_counts()
-        common = counts[counts >= LEAST_ROWS].nlargest(MOST_CATEGORIES).index
-        kept = [category for category in counts.index if category in common]
+        kept = counts.index[counts >= LEAST_ROWS].tolist()
         # Of two categories one says it all. A gap or an unseen category counts as the average patient.
         kept = kept[1:] if len(kept) == (counts > 0).sum() == 2 else kept
-        features = [Feature(name, float(counts[category] / len(present)), category) for category in kept]
+        features = [Feature(name, float(counts[category] / n_known), category) for category in kept]
     else:
-        features = [Feature(name, float(np.median(present)))]
-    if len(values) - len(present) >= LEAST_ROWS or not features:
+        features = [Feature(name, median)]
+    if len(values) - n_known >= LEAST_ROWS or not features:
         features.append(Feature(name))
     return features

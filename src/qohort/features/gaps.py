@@ -5,12 +5,13 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
-from sklearn.impute import KNNImputer, SimpleImputer
+from sklearn.impute import KNNImputer
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qohort.estimators.base import Estimator
 from qohort.estimators.parameters import COUNT, one_of, real
+from qohort.outcomes.privacy import blended_medians
 
 MOST_DONORS = 5000  # keeps the search for neighbours linear in the rows
 
@@ -23,7 +24,7 @@ class GapImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
 
     Parameters
     ----------
-    strategy : "median" or "mean".
+    strategy : "mean", or "median", which is the mean of the five middle values so that it is no one patient's.
     limit : the share of gaps from which a column is filled by neighbours.
     n_neighbors : how many are averaged.
 
@@ -53,9 +54,13 @@ class GapImputer(OneToOneFeatureMixin, TransformerMixin, Estimator):
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         self._check_parameters()
         rows = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        simple = SimpleImputer(strategy=self.strategy, keep_empty_features=True).fit(rows)
-        missing, spread = np.isnan(rows).mean(axis=0), simple.transform(rows).std(axis=0)
-        self.statistics_ = simple.statistics_
+        gaps = np.isnan(rows)
+        missing = gaps.mean(axis=0)
+        if self.strategy == "median":
+            self.statistics_ = np.nan_to_num(blended_medians(rows, None))
+        else:
+            self.statistics_ = np.nansum(rows, axis=0) / np.maximum((~gaps).sum(axis=0), 1)
+        spread = np.where(gaps, self.statistics_, rows).std(axis=0)
         self.scale_ = np.where(spread > 0, spread, 1.0)
         self.by_neighbours_ = (missing >= self.limit) & (missing < 1)
         donors = rows[:: 1 + (len(rows) - 1) // MOST_DONORS] if self.holds_patient_rows else rows[:0]

@@ -1,12 +1,17 @@
 """Fitted steps between raw numbers and a circuit's angles. Each is a few arrays, and is called on rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from sklearn.decomposition import PCA
 
-ENOUGH_TO_RANK = 30_000
+from qohort.features.jumps import Jump
+from qohort.features.knots import fences_of, knots_and_levels
+from qohort.outcomes.privacy import PatientOfRow
+
+STRETCH = 1.0  # of a jump, where all the rest of a column's scale is 1
+ENOUGH_TO_STANDARDISE = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +31,39 @@ class Warp:
         """With levels 0 and 1 moved to `low` and `high`, which may be given for each column."""
         return Warp(self.knots, (low + self.levels.T * (high - low)).T)
 
+    def stretched(self, jumps: Sequence[Jump]) -> "Warp":
+        """With more of the levels, which stay from 0 to 1, given to each jump."""
+        if not jumps:
+            return self
+        n_new = 2 * np.bincount([jump.column for jump in jumps]).max()
+        knots, levels = (np.pad(part, ((0, 0), (0, n_new)), "edge") for part in (self.knots, self.levels))
+        for column in {jump.column for jump in jumps}:
+            edges = [(jump.below, jump.above) for jump in jumps if jump.column == column]
+            knots[column, -2 * len(edges) :] = np.ravel(edges)
+            knots[column].sort()
+            steady = np.interp(knots[column], self.knots[column], self.levels[column])
+            sudden = sum(np.interp(knots[column], pair, [0, STRETCH]) for pair in edges)
+            levels[column] = (steady + sudden) / (1 + STRETCH * len(edges))
+        return Warp(knots, levels)
+
     def standardised(self, X: np.ndarray) -> "Warp":
         """With levels that give these rows mean 0 and variance 1."""
         warped = self(_sample(X))
         mean, spread = warped.mean(axis=0), warped.std(axis=0)
         return Warp(self.knots, ((self.levels.T - mean) / np.where(spread > 1e-12, spread, 1)).T)
+
+
+@dataclass(frozen=True, eq=False)
+class Bins:
+    """For each column, how many of its `edges` lie below the value."""
+
+    edges: np.ndarray
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        numbers = np.empty(X.shape)
+        for column, edges in enumerate(self.edges):
+            numbers[:, column] = edges.searchsorted(X[:, column])
+        return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +98,7 @@ class PairProducts:
         return np.hstack([X, (self.centre - X[:, first]) * (self.centre - X[:, second])])
 
 
-Step = Warp | Projection | Columns | PairProducts
+Step = Warp | Bins | Projection | Columns | PairProducts
 
 
 def apply(steps: Iterable[Step], X: np.ndarray) -> np.ndarray:
@@ -74,47 +107,33 @@ def apply(steps: Iterable[Step], X: np.ndarray) -> np.ndarray:
     return X
 
 
+def straight(ends: np.ndarray) -> Warp:
+    """From each column's two `ends` onto 0..1. A constant column is 0 whatever it later holds."""
+    return Warp(ends, (ends > ends[:, :1]).astype(float))
+
+
 def min_max(X: np.ndarray) -> Warp:
-    """Each column's range onto 0..1. A constant column is 0 whatever it later holds."""
-    knots = np.stack([X.min(axis=0), X.max(axis=0)], axis=1)
-    return Warp(knots, (knots > knots[:, :1]).astype(float))
+    """As the papers have it, between the exact extremes."""
+    return straight(np.c_[X.min(axis=0), X.max(axis=0)])
 
 
-def ranks(X: np.ndarray, share: float = 0.5, n_knots: int = 17) -> Warp:
-    """Onto 0..1 by `share` of the rank and the rest of min-max, so that outliers do not crowd the others.
-
-    Ranks are kept at a few quantiles of each column only, from which no patient's row can be rebuilt.
-    """
-    X = _sample(X)
-    ordered = np.sort(X.T, axis=1)
-    knots = ordered[:, np.linspace(0, len(X) - 1, min(n_knots, 2 + len(X) // 5)).round().astype(int)]
-    middles = np.array(
-        [
-            column.searchsorted(at, "left") + column.searchsorted(at, "right")
-            for column, at in zip(ordered, knots, strict=True)
-        ]
-    )
-    return Warp(knots, share * _unit_range(middles) + (1 - share) * _unit_range(knots))
+def ranks(X: np.ndarray, patients: PatientOfRow = None, share: float = 0.5, n_knots: int = 17) -> Warp:
+    """Onto 0..1, by `share` of the rank and the rest of the value."""
+    return Warp(*knots_and_levels(X, patients, share, n_knots))
 
 
-def _sample(X: np.ndarray) -> np.ndarray:
-    """Of a long table, enough rows to tell each column's shape, and its two ends."""
-    if len(X) <= ENOUGH_TO_RANK:
-        return X
-    return np.vstack([X[np.random.default_rng(0).integers(len(X), size=ENOUGH_TO_RANK)], X.min(axis=0), X.max(axis=0)])
-
-
-def fenced(X: np.ndarray) -> Warp:
-    """Values as they are, but no further beyond the middle 90% than that is wide. One slip could ruin a fit."""
-    low, high = np.quantile(X, [0.05, 0.95], axis=0)
-    reach = np.where(high > low, high - low, np.ptp(X, axis=0))
-    fences = np.stack([low - reach, high + reach], axis=1)
+def fenced(X: np.ndarray, patients: PatientOfRow) -> Warp:
+    """Values as they are, but for a few that lie far beyond all others. One slip could ruin a fit."""
+    fences = fences_of(X, patients)
     return Warp(fences, fences)
 
 
-def _unit_range(increasing: np.ndarray) -> np.ndarray:
-    above = increasing - increasing[:, :1]
-    return above / np.where(above[:, -1:] > 0, above[:, -1:], 1)
+def _sample(X: np.ndarray) -> np.ndarray:
+    """Of a long table, enough rows to tell each column's mean and spread, and its two ends."""
+    if len(X) <= ENOUGH_TO_STANDARDISE:
+        return X
+    rows = np.random.default_rng(0).integers(len(X), size=ENOUGH_TO_STANDARDISE)
+    return np.vstack([X[rows], X.min(axis=0), X.max(axis=0)])
 
 
 def one_for_each_qubit(X: np.ndarray, n_qubits: int, low: float, high: float, pca: bool) -> tuple[Step, ...]:

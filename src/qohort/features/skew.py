@@ -11,7 +11,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from qohort.estimators.base import Estimator
-from qohort.estimators.parameters import real
+from qohort.estimators.parameters import BOOLEAN, real
+from qohort.outcomes.privacy import blended_ends, blended_quantiles
 
 MOST_LEVELS_OF_A_CODE = 5
 
@@ -32,6 +33,8 @@ class SkewCorrector(OneToOneFeatureMixin, TransformerMixin, Estimator):
     Parameters
     ----------
     limit : the largest |skewness| that is left as it is.
+    exact_range : True puts the least and greatest training value at 0 and 1, as published. A saved corrector then
+        holds those two patients' values. By default the ends are blends that lie a little further out.
 
     Attributes
     ----------
@@ -39,7 +42,7 @@ class SkewCorrector(OneToOneFeatureMixin, TransformerMixin, Estimator):
     skewness_ : a DataFrame of the skewness `before` and `after`, and whether the column was `corrected`.
     """
 
-    _rules: ClassVar = {"limit": real(0)}
+    _rules: ClassVar = {"limit": real(0), "exact_range": BOOLEAN}
     _stored: ClassVar = {
         "low": "low_",
         "high": "high_",
@@ -49,14 +52,16 @@ class SkewCorrector(OneToOneFeatureMixin, TransformerMixin, Estimator):
         "skew_after": "skew_after_",
     }
 
-    def __init__(self, limit: float = 0.5) -> None:
+    def __init__(self, limit: float = 0.5, *, exact_range: bool = False) -> None:
         self.limit = limit
+        self.exact_range = exact_range
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         self._check_parameters()
         rows = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
         table = pd.DataFrame(rows)
-        self.low_, self.high_ = table.min().fillna(0.0).to_numpy(), table.max().fillna(0.0).to_numpy()
+        ends = table.agg(["min", "max"]).to_numpy() if self.exact_range else blended_ends(rows, None).T
+        self.low_, self.high_ = np.nan_to_num(ends)
         self.skew_before_ = skewness(rows)
         self.lambdas_, self.units_ = np.ones((2, rows.shape[1]))
         for column in np.flatnonzero(
@@ -64,7 +69,7 @@ class SkewCorrector(OneToOneFeatureMixin, TransformerMixin, Estimator):
         ):
             above = table[column].dropna().to_numpy() - self.low_[column]
             # Measured from the lowest value in a unit of its own, so that the column's unit does not matter.
-            self.units_[column] = np.quantile(above[above > 0], 0.25)
+            self.units_[column] = blended_quantiles(above[above > 0, None], None, np.array([0.25])).item()
             self.lambdas_[column] = np.clip(stats.yeojohnson_normmax(above / self.units_[column]), -5, 8)
         self.skew_after_ = skewness(self._corrected(rows))
         return self

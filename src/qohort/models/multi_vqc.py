@@ -22,8 +22,9 @@ from qohort.estimators.parameters import (
     RandomState,
     one_of,
 )
-from qohort.features.scaling import Step, one_for_each_qubit, ranks
+from qohort.features.scaling import Step, one_for_each_qubit
 from qohort.models.base import Training
+from qohort.models.fitting.scales import evened
 from qohort.models.variational.classifier import TRAINING_RULES, VariationalClassifier
 from qohort.models.variational.depth_search import search_depth
 from qohort.models.variational.problem import Problem, Share
@@ -165,7 +166,7 @@ class MultiVQCClassifier(VariationalClassifier):
     def _prepare(self, training: Training, rng: np.random.Generator) -> Problem:
         self.n_qubits_ = self._count_qubits()
         require_memory(self.n_qubits_, (self.n_circuits + 1) * effective_n_jobs(self.n_jobs))
-        self.steps_ = self._scaling(training.X)
+        self.steps_ = self._scaling(training)
         examples = self._examples(training)
         shares = self._shares(training, rng, self.early_stopping)
         self.search_results_: list[dict] = []
@@ -195,10 +196,10 @@ class MultiVQCClassifier(VariationalClassifier):
             )
         return n_qubits
 
-    def _scaling(self, X: np.ndarray) -> tuple[Step, ...]:
+    def _scaling(self, training: Training) -> tuple[Step, ...]:
         if self.projection == "learned":
-            return (ranks(X).standardised(X),)
-        return one_for_each_qubit(X, self.n_qubits_, 0, np.pi, pca=self.projection == "pca")
+            return (evened(training),)
+        return one_for_each_qubit(training.X, self.n_qubits_, 0, np.pi, pca=self.projection == "pca")
 
     def _designs(self) -> list[Architecture]:
         options = (

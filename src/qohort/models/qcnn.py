@@ -15,8 +15,9 @@ from qohort.engine.network import Stage
 from qohort.engine.training import Start
 from qohort.errors import InputError
 from qohort.estimators.parameters import COUNT, NONE, RandomState, instance, one_of, real, whole
-from qohort.features.scaling import PairProducts, Step, one_for_each_qubit, ranks
+from qohort.features.scaling import PairProducts, Step, min_max, one_for_each_qubit
 from qohort.models.base import Training
+from qohort.models.fitting.scales import evened
 from qohort.models.variational.classifier import TRAINING_RULES, VariationalClassifier
 from qohort.models.variational.optimisers import OPTIMISERS, Optimiser
 from qohort.models.variational.problem import Problem
@@ -130,18 +131,19 @@ class QCNNClassifier(VariationalClassifier):
     def _prepare(self, training: Training, rng: np.random.Generator) -> Problem:
         self.n_qubits_ = int(self.n_qubits or np.clip(self.n_features_in_, 2, MOST_QUBITS_UNASKED))
         require_memory(self.n_qubits_, 2 * effective_n_jobs(self.n_jobs))
-        self.steps_ = self._scaling(training.X)
+        self.steps_ = self._scaling(training)
         return Problem(self._network(), self._examples(training), self._shares(training, rng, self.early_stopping))
 
-    def _scaling(self, X: np.ndarray) -> tuple[Step, ...]:
+    def _scaling(self, training: Training) -> tuple[Step, ...]:
+        X = training.X
         span = self.feature_range
         if span is not None and not (len(span) == 2 and span[0] < span[1]):
             raise InputError(f"feature_range takes (low, high) with low below high, not {span!r}.")
-        evened = ranks(X).standardised(X) if span is None else ranks(X, share=0, n_knots=2).onto(*span)
+        scaled = evened(training) if span is None else min_max(X).onto(*span)
         if self.feature_map != "zz":
-            return (evened,)
-        angles = one_for_each_qubit(evened(X), self.n_qubits_, *span or ZZ_RANGE, pca=X.shape[1] > self.n_qubits_)
-        return (evened, *angles, PairProducts(np.pi)) if self.entangle else (evened, *angles)
+            return (scaled,)
+        angles = one_for_each_qubit(scaled(X), self.n_qubits_, *span or ZZ_RANGE, pca=X.shape[1] > self.n_qubits_)
+        return (scaled, *angles, PairProducts(np.pi)) if self.entangle else (scaled, *angles)
 
     def _network(self) -> Network:
         measure = _measurement(self.feature_map, self.n_qubits_, int(self.n_layers), bool(self.entangle))

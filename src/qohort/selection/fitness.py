@@ -13,21 +13,21 @@ from sklearn.metrics import get_scorer
 from qohort.engine.losses import MultinomialLoss
 from qohort.errors import InputError
 from qohort.models.base import Training
-from qohort.models.fitting.any_estimator import fit_estimator, seeded
+from qohort.models.fitting.any_estimator import fit_estimator, seeded, weighting
 from qohort.models.qcnn import QCNNClassifier
-from qohort.outcomes.classes import Classes
 from qohort.outcomes.folds import Fold
 from qohort.runtime.threads import in_threads
 
 Subset = tuple[int, ...]
-Scorer = Callable[[Any, np.ndarray, np.ndarray], float]
+Scorer = Callable[..., float]
+"""As scikit-learn's: from an estimator, X and y, and `sample_weight` where there is one."""
 
 
-def _minus_log_loss(estimator: Any, X: np.ndarray, labels: np.ndarray) -> float:
+def _minus_log_loss(estimator: Any, X: np.ndarray, labels: np.ndarray, sample_weight: Any = None) -> float:
     """scikit-learn's own scorer spends as long on checks as a small circuit does on training."""
     probabilities = estimator.predict_proba(X)
-    loss = MultinomialLoss.unweighted(probabilities.shape[1])
-    return -float(loss.of_probabilities(probabilities, labels, floor=1e-15).mean())
+    loss = MultinomialLoss(probabilities.shape[1])
+    return -float(np.average(loss.of_probabilities(probabilities, labels, floor=1e-15), weights=sample_weight))
 
 
 def scorer_for(scoring: str | Scorer) -> Scorer:
@@ -39,9 +39,7 @@ class Fitness:
     """The mean held-out score, less `size_penalty` times the share of the columns used. Higher is better."""
 
     estimator: Any
-    X: np.ndarray
-    outcome: Classes
-    groups: np.ndarray | None
+    rows: Training
     folds: list[Fold]
     scorer: Scorer
     size_penalty: float
@@ -65,21 +63,22 @@ class Fitness:
         for subset, of_folds in zip(new, np.reshape(scores, (len(new), len(self.folds))), strict=True):
             if np.isnan(of_folds).all():  # as an AUROC is where no fold holds both classes
                 raise InputError("The score is undefined in every fold. Use fewer folds, or another scoring.")
-            self.known[subset] = float(np.nanmean(of_folds) - self.size_penalty * len(subset) / self.X.shape[1])
+            self.known[subset] = float(np.nanmean(of_folds) - self.size_penalty * len(subset) / self.rows.X.shape[1])
         worst = min(self.known.values()) if self.is_spent else -np.inf
         return np.array([self.known.get(subset, worst) for subset in subsets])
 
     def _score(self, task: tuple[Subset, Fold]) -> float:
         subset, (training, held) = task
-        groups = None if self.groups is None else self.groups[training]
-        X = self.X[:, subset]
-        fitted = self._fitted(Training(X[training], self.outcome[training], groups))
-        return self.scorer(fitted, X[held], self.outcome.y[held])
+        rows = self.rows.with_columns(subset)
+        fitted = self._fitted(rows[training])
+        test = rows[held]
+        return self.scorer(fitted, test.X, test.outcome.y, **weighting(self.scorer, test.sample_weight))
 
     def _fitted(self, training: Training) -> Any:
+        X, outcome = training.X, training.outcome
         if self._qcnn is None:
-            return fit_estimator(self.estimator, training.X, training.outcome, training.groups, self.seed)
-        return deepcopy(self._qcnn)._fit_checked(training, classes=np.arange(len(self.outcome.labels)))
+            return fit_estimator(self.estimator, X, outcome, training.groups, self.seed, training.sample_weight)
+        return deepcopy(self._qcnn)._fit_checked(training, classes=np.arange(len(outcome.labels)))
 
     @cached_property
     def _qcnn(self) -> QCNNClassifier | None:

@@ -12,7 +12,7 @@ from qohort.estimators.parameters import (
     having,
 )
 from qohort.models.base import Account, Classifier, Training, account_of
-from qohort.models.fitting.any_estimator import fit_estimator
+from qohort.models.fitting.any_estimator import fit_estimator, weighting
 
 
 class SelectingClassifier(Classifier):
@@ -45,9 +45,11 @@ class SelectingClassifier(Classifier):
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         X, outcome, groups = training.X, training.outcome, training.groups
         first, second = rng.integers(2**31, size=2).tolist()
-        selector = clone(self.selector).set_params(random_state=first).fit(X, outcome.y, groups=groups)
+        selector = clone(self.selector).set_params(random_state=first)
+        selector.fit(X, outcome.y, groups=groups, **weighting(selector, training.sample_weight))
         self.selected_features_ = selector.get_support(indices=True)
-        self.estimator_ = fit_estimator(self.estimator, X[:, self.selected_features_], outcome, groups, second)
+        chosen = X[:, self.selected_features_]
+        self.estimator_ = fit_estimator(self.estimator, chosen, outcome, groups, second, training.sample_weight)
 
     def _account(self) -> Account:
         return replace(account_of(self.estimator_), chosen=self.selected_features_.tolist())

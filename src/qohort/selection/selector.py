@@ -28,9 +28,8 @@ from qohort.estimators.parameters import (
     whole,
 )
 from qohort.features.association import association
-from qohort.models.base import checked_training
+from qohort.models.base import Training, checked_training
 from qohort.models.qcnn import QCNNClassifier
-from qohort.outcomes.classes import Classes
 from qohort.outcomes.folds import stratified_folds
 from qohort.outcomes.sampling import at_most
 from qohort.selection.fitness import Fitness, Scorer, Subset, scorer_for
@@ -132,9 +131,11 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Rows with the same entry in `groups` are never split apart."""
-        training, _ = checked_training(self, X, y, groups)
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Rows with the same entry in `groups` are never split apart. A row counts as `sample_weight` rows."""
+        training, _ = checked_training(self, X, y, groups, sample_weight)
         table, strata = training.X, training.outcome.strata
         rng = generator(self.random_state)
         columns = np.arange(table.shape[1])
@@ -142,8 +143,7 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
         if len(columns) > width:
             columns = np.sort(np.argsort(-association(table, strata), kind="stable")[:width])
         rows = at_most(self.max_rows or len(table), np.arange(len(table)), strata, rng)
-        members = None if training.groups is None else training.groups[rows]
-        fitness = self._fitness(table[np.ix_(rows, columns)], training.outcome[rows], members, rng)
+        fitness = self._fitness(training[rows].with_columns(columns), rng)
 
         size = None if self.n_features_to_select is None else min(self.n_features_to_select, len(columns))
         if self.method == "exhaustive":
@@ -158,8 +158,9 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
         self.n_fits_ = len(fitness.known) * len(fitness.folds)
         return self
 
-    def _fitness(self, X: np.ndarray, outcome: Classes, groups: Any, rng: np.random.Generator) -> Fitness:
-        folds = stratified_folds(outcome.strata, groups, self.cv, rng)
+    def _fitness(self, training: Training, rng: np.random.Generator) -> Fitness:
+        outcome = training.outcome
+        folds = stratified_folds(outcome.strata, training.groups, self.cv, rng)
         folds = [(rows, held) for rows, held in folds if outcome[rows].has_every_stratum]
         if not folds:
             raise InputError("Too few rows or groups to cross-validate: no fold can train on every class.")
@@ -168,7 +169,7 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
         penalty = self.size_penalty if self.n_features_to_select is None else 0.0
         scorer = scorer_for(self.scoring)
         seed = int(rng.integers(2**31))
-        return Fitness(estimator, X, outcome, groups, folds, scorer, penalty, seed, self.max_subsets, self.n_jobs)
+        return Fitness(estimator, training, folds, scorer, penalty, seed, self.max_subsets, self.n_jobs)
 
     def _run(self, fitness: Fitness, size: int | None, rng: np.random.Generator) -> np.ndarray:
         """The best fitness after the first positions and after each iteration."""
@@ -180,7 +181,7 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
             best = max(best, values.max())
             return -values
 
-        positions = rng.random((self.population, fitness.X.shape[1]))
+        positions = rng.random((self.population, fitness.rows.X.shape[1]))
         steps = METHODS[self.method](cost, positions, cost(positions), rng)
         return np.array([best, *(best for _ in islice(steps, self.n_iterations))])
 

@@ -68,7 +68,7 @@ def _fit_and_score(design: Design, task: Task) -> Fit:
 
     def fit(rows: Rows) -> tuple[Encoding, Any]:
         table = rows.features[design.columns_of(task.model)]
-        encoding = learn_encoding(table)
+        encoding = learn_encoding(table, rows.groups)
         unfitted = design.estimators[task.model]
         return encoding, fit_estimator(unfitted, encoding.frame(table), rows.outcome, rows.groups, seed)
 

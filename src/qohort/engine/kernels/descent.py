@@ -22,6 +22,8 @@ PROGRESS = np.dtype([("steps", "i8"), ("epochs", "i8"), ("best_epoch", "i8"), ("
 class Examples(NamedTuple):
     rows: np.ndarray
     y: np.ndarray
+    weights: np.ndarray
+    """Of each row in the loss."""
     loss: NetworkLoss
 
 
@@ -47,9 +49,9 @@ class Learner(NamedTuple):
 
 @by_type("on_block")
 def _on_block(
-    loss: NetworkLoss, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, rows: np.ndarray
+    loss: NetworkLoss, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, weights: np.ndarray, rows: np.ndarray
 ) -> tuple[float, int]:
-    return loss.on_block(scores, slopes, y, rows)
+    return loss.on_block(scores, slopes, y, weights, rows)
 
 
 @inline
@@ -68,8 +70,9 @@ def _score(
             for row in chosen[start + LANES : start + 2 * LANES]:
                 prefetch(examples.rows[row])
                 prefetch(examples.y[row:])
+                prefetch(examples.weights[row:])
         run(program, work, rng)
-        block_loss, block_right = _on_block(examples.loss, scores, slopes, examples.y, block)
+        block_loss, block_right = _on_block(examples.loss, scores, slopes, examples.y, examples.weights, block)
         loss += block_loss
         right += block_right
         if len(rng):

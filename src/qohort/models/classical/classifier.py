@@ -1,6 +1,7 @@
 """A classical model, tuned on inner folds and calibrated on the same held-out scores."""
 
 from collections import defaultdict
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
 import joblib
@@ -19,6 +20,7 @@ from qohort.features.scaling import apply
 from qohort.models.base import Account, Classifier, Training
 from qohort.models.classical.families import FAMILIES, Workload
 from qohort.models.classical.portable.steps import Margins, Shares, has_margins
+from qohort.models.fitting.any_estimator import weighting
 from qohort.models.fitting.calibration import Calibration, calibrate, uncalibrated
 from qohort.models.fitting.tuning import MOST_TRAINING_ROWS, tuning_folds
 from qohort.outcomes.folds import Fold
@@ -41,7 +43,11 @@ class Trial(NamedTuple):
     settings: dict
 
 
-def _held_out_scores(models: list[Any], X: np.ndarray, labels: np.ndarray, held: np.ndarray) -> list[np.ndarray]:
+def _fitted(model: Any, X: np.ndarray, training: Training) -> Any:
+    return model.fit(X, training.outcome.y, **weighting(model, training.sample_weight))
+
+
+def _held_out_scores(models: list[Any], training: Training, held: np.ndarray) -> list[np.ndarray]:
     """Pipelines that prepare their features in the same way, which can cost more than the fit, do it once."""
     alike = defaultdict(list)
     for number, model in enumerate(map(clone, models)):
@@ -49,10 +55,10 @@ def _held_out_scores(models: list[Any], X: np.ndarray, labels: np.ndarray, held:
         alike[joblib.hash(preparation)].append((number, preparation, last))
     scores: dict[int, np.ndarray] = {}
     for members in alike.values():
-        rows, others = X, held
+        rows, others = training.X, held
         for step in members[0][1]:
             rows, others = step.fit_transform(rows), step.transform(others)
-        scores |= {number: class_scores(last.fit(rows, labels), others) for number, _, last in members}
+        scores |= {number: class_scores(_fitted(last, rows, training), others) for number, _, last in members}
     return [scores[number] for number in range(len(models))]
 
 
@@ -92,32 +98,35 @@ class ClassicalClassifier(Classifier):
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         family = FAMILIES[self.family]
         workload = Workload(len(training.X), self.n_features_in_, seed=int(rng.integers(2**31)), final=False)
-        self.steps_ = (family.scaling(training.X),) if family.scaling else ()
+        self.steps_ = (family.scaling(training),)
         X = apply(self.steps_, training.X)
+        scaled = replace(training, X=X)
         labels = training.outcome.y
         folds = tuning_folds(labels, training.groups, rng)
         lighter = [(at_most(MOST_TRAINING_ROWS, rows, labels, rng), held) for rows, held in folds]
-        loss = MultinomialLoss.unweighted(len(self.classes_))
+        loss = MultinomialLoss(len(self.classes_))
 
         def tried(candidates: list[dict], folds: list[Fold]) -> list[Trial]:
             if not folds:  # too few rows to hold any out
                 return [Trial(0.0, uncalibrated(len(self.classes_)), candidates[0])]
             models = [family.build(workload, **settings) for settings in candidates]
-            by_fold = [_held_out_scores(models, X[rows], labels[rows], X[held]) for rows, held in folds]
-            truth = np.concatenate([labels[held] for _, held in folds])
+            by_fold = [_held_out_scores(models, scaled[rows], X[held]) for rows, held in folds]
+            held_out = np.concatenate([held for _, held in folds])
+            truth, weights = labels[held_out], training.weights[held_out]
             trials = []
             for settings, scores in zip(candidates, np.concatenate(by_fold, axis=1), strict=True):
-                calibration = calibrate(scores, truth, trust=family.trust)
+                calibration = calibrate(scores, truth, weights, trust=family.trust)
                 penalty = family.trust * (calibration.slope - 1) ** 2 / 2
-                trials.append(Trial(loss.value(calibration(scores), truth).sum() + penalty, calibration, settings))
+                trials.append(Trial(weights @ loss.value(calibration(scores), truth) + penalty, calibration, settings))
             return trials
 
         # A setting that does not converge is judged by its loss, like the others, so its warning says nothing.
-        with config_context(assume_finite=True, skip_parameter_validation=True), quietly():
+        unchecked = config_context(assume_finite=True, skip_parameter_validation=True, enable_metadata_routing=False)
+        with unchecked, quietly():
             best = min(tried(list(family.candidates), lighter), key=lambda trial: trial.loss)
             if folds and len(lighter[0][0]) < len(folds[0][0]):  # a fit to more rows needs less shrinking
                 (best,) = tried([best.settings], folds)
-            self.estimator_ = family.build(workload._replace(final=True), **best.settings).fit(X, labels)
+            self.estimator_ = _fitted(family.build(workload._replace(final=True), **best.settings), X, scaled)
         self.calibration_ = best.calibration
         self.best_params_ = best.settings
         self.note_ = family.note(len(X))

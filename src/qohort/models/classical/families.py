@@ -16,9 +16,11 @@ from sklearn.preprocessing import SplineTransformer, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from qohort.features.scaling import Warp, fenced, ranks
+from qohort.features.scaling import Step
+from qohort.models.base import Training
 from qohort.models.classical.portable.conversion import portable
 from qohort.models.classical.portable.steps import Margins, Shares
+from qohort.models.fitting.scales import as_measured, evened, in_bins
 from qohort.models.specification import Line
 
 EXACT_SVM_ROWS = 1500
@@ -44,18 +46,13 @@ class Family:
     line: Line
     build: Callable[..., Any]
     candidates: ParameterGrid
-    scaling: Callable[[np.ndarray], Warp] | None = None
+    scaling: Callable[[Training], Step]
     trust: float = 10.0
     """How nearly its scores are log-odds already; see `calibrate`."""
     portable: Callable[[Any], Margins | Shares] = portable
     """From the fitted model to the arrays that are saved."""
     note: Callable[[int], str | None] = lambda n_rows: None
     """What a reader must know of a fit to so many rows."""
-
-
-def _evened(X: np.ndarray) -> Warp:
-    """By rank, as for the quantum models."""
-    return ranks(X).standardised(X)
 
 
 def _logistic(workload: Workload, C: float) -> Any:
@@ -95,7 +92,6 @@ def _boosting(workload: Workload, max_depth: int, learning_rate: float) -> Any:
         min_samples_leaf=int(np.clip(workload.n_rows // 25, 2, 20)),
         l2_regularization=3.0,
         max_features=0.4,
-        max_bins=int(np.clip(workload.n_rows // 3, 8, 63)),  # about three rows a bin, at the least
         early_stopping=False,
         random_state=workload.seed,
     )
@@ -133,30 +129,30 @@ _SVM_SETTINGS = [
 FAMILIES = {
     "logistic": Family(
         "logistic regression", "#222222", "dashed",
-        _logistic, ParameterGrid({"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 30]}), fenced,
+        _logistic, ParameterGrid({"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 30]}), as_measured,
     ),
     "spline": Family(
         "logistic regression on splines", "#56b4e9", "dashed",
-        _spline, ParameterGrid({"C": [0.01, 0.04, 0.15, 1], "curvature": [1, 4]}), _evened,
+        _spline, ParameterGrid({"C": [0.01, 0.04, 0.15, 1], "curvature": [1, 4]}), evened,
     ),
     "tree": Family(
         "decision tree", "#888888", "dotted",
-        _tree, ParameterGrid({"max_depth": [2, 3, 5, 9], "leaf": [0.3, 1.3]}), trust=1,
+        _tree, ParameterGrid({"max_depth": [2, 3, 5, 9], "leaf": [0.3, 1.3]}), in_bins, trust=1,
     ),
     "forest": Family(
         "random forest", "#999933", "dashed",
-        _forest, ParameterGrid({"min_samples_leaf": [1, 4, 10, 25], "max_features": ["sqrt", 0.12]}), trust=1,
+        _forest, ParameterGrid({"min_samples_leaf": [1, 4, 10, 25], "max_features": ["sqrt", 0.12]}), in_bins, trust=1,
     ),
     "boosting": Family(
         "gradient boosting", "#882255", "dashed",
-        _boosting, ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]}),
+        _boosting, ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]}), in_bins,
     ),
     "svm": Family(
         "support vector machine", "#332288", "dotted",
-        _svm, ParameterGrid(_SVM_SETTINGS), _evened, trust=0.3, note=_svm_note,
+        _svm, ParameterGrid(_SVM_SETTINGS), evened, trust=0.3, note=_svm_note,
     ),
     "mlp": Family(
         "neural network", "#44aa99", "dotted",
-        _mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), _evened,
+        _mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), evened,
     ),
 }  # fmt: skip

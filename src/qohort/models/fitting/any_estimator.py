@@ -31,11 +31,20 @@ def seeded(unfitted: Any, seed: int) -> Any:
     return clone(unfitted).set_params(**dict.fromkeys(unset, seed))
 
 
-def fit_estimator(unfitted: Any, X: ArrayLike, outcome: Outcome, groups: np.ndarray | None, seed: int) -> Any:
+def fit_estimator(
+    unfitted: Any,
+    X: ArrayLike,
+    outcome: Outcome,
+    groups: np.ndarray | None,
+    seed: int,
+    sample_weight: np.ndarray | None = None,
+) -> Any:
     """Many estimators fail under scikit-learn's metadata routing, so it is on only where `groups` need it."""
     estimator = seeded(outcome.adapt(unfitted), seed)
-    if groups is None:
+    if groups is None and sample_weight is None:
         return estimator.fit(X, outcome.y)
+    if groups is None:
+        return _fit_directly(estimator, X, outcome, {}, sample_weight)
     splitter = _GroupFolds(outcome, seed)
     _fix_folds(estimator, splitter, groups)
     steps = estimator.steps if isinstance(estimator, Pipeline) else [("", estimator)]
@@ -43,10 +52,23 @@ def fit_estimator(unfitted: Any, X: ArrayLike, outcome: Outcome, groups: np.ndar
         if _can_route(estimator):
             _ask_for_groups(estimator, splitter)
             if any(_wants_groups(step, "fit") and not _takes_groups(step) for _, step in steps):
-                return estimator.fit(X, outcome.y, groups=groups)
+                weights = {} if sample_weight is None else {"sample_weight": sample_weight}
+                return estimator.fit(X, outcome.y, groups=groups, **weights)
     directly = [f"{name}__groups" if name else "groups" for name, step in steps if _takes_groups(step)]
+    return _fit_directly(estimator, X, outcome, dict.fromkeys(directly, groups), sample_weight)
+
+
+def _fit_directly(
+    estimator: Any, X: ArrayLike, outcome: Outcome, keywords: dict[str, Any], sample_weight: np.ndarray | None
+) -> Any:
     with config_context(enable_metadata_routing=False):
-        return estimator.fit(X, outcome.y, **dict.fromkeys(directly, groups))
+        return estimator.fit(X, outcome.y, **keywords, **weighting(estimator, sample_weight))
+
+
+def weighting(estimator: Any, sample_weight: np.ndarray | None) -> dict[str, np.ndarray]:
+    """The keyword of `fit` that weights the rows. In a pipeline it is for the last step."""
+    step = f"{estimator.steps[-1][0]}__" if isinstance(estimator, Pipeline) else ""
+    return {} if sample_weight is None else {f"{step}sample_weight": sample_weight}
 
 
 @dataclass(frozen=True, eq=False)

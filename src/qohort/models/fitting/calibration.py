@@ -25,19 +25,17 @@ def uncalibrated(n_classes: int) -> Calibration:
     return Calibration(1.0, np.zeros(n_classes))
 
 
-def calibrate(
-    scores: np.ndarray, labels: np.ndarray, *, trust: float = 0.0, class_weights: np.ndarray | None = None
-) -> Calibration:
+def calibrate(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, *, trust: float = 0.0) -> Calibration:
     """Fits to `scores` (rows, classes) of rows that the model was not fitted to.
 
     `trust` is the precision of a prior that the slope is 1, for scores that are log-odds already.
     """
-    n_rows, n_classes = scores.shape
-    weights = np.ones(n_rows) if class_weights is None else class_weights[labels]
+    n_classes = scores.shape[1]
     # Platt's softened targets keep the slope finite where the classes separate.
-    doubt = (1 / (np.bincount(labels, minlength=n_classes) + 2))[labels]
+    doubt = (1 / (np.bincount(labels, weights, n_classes) + 2))[labels]
     targets = weights * np.where(labels == np.arange(n_classes)[:, None], 1 - doubt, doubt / (n_classes - 1))
-    loss = MultinomialLoss.unweighted(n_classes)
+    total = weights.sum()
+    loss = MultinomialLoss(n_classes)
 
     centred = scores.T.copy()  # (classes, rows), since NumPy is slow over a short last axis
     means = centred.mean(axis=1)
@@ -52,7 +50,7 @@ def calibrate(
         value = loss.value(calibrated, targets.T).sum() + trust * excess**2 / 2
         slopes = loss.slope(calibrated, targets.T).T
         gradient = np.r_[(slopes * centred).sum() + trust * excess / spread, slopes.sum(axis=1)]
-        return value / n_rows, gradient / n_rows
+        return value / total, gradient / total
 
     start = np.r_[min(spread, 1), np.zeros(n_classes)]
     bounds = [(_LEAST_SLOPE * min(spread, 1), None)] + [(None, None)] * n_classes

@@ -18,13 +18,13 @@ from qohort.estimators.parameters import (
     RandomState,
     whole,
 )
-from qohort.features.scaling import Projection, Warp, ranks
+from qohort.features.scaling import Projection, Warp
 from qohort.models.base import Training
+from qohort.models.fitting.scales import unit_scale, value_scale
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks, side_by_side
 from qohort.models.hamiltonian.terms import Terms, TrainingTerms
 from qohort.models.quantum import QuantumClassifier
 from qohort.models.recipe import Beside, CircuitRun, Circuits, ClassScores, Recipe, follow
-from qohort.outcomes.groups import row_weights
 
 
 class HamiltonianClassifier(QuantumClassifier):
@@ -63,10 +63,10 @@ class HamiltonianClassifier(QuantumClassifier):
 
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         X, outcome = training.X, training.outcome
-        self.by_rank_ = ranks(X).onto(0, np.pi)
-        self.by_value_ = ranks(X, share=0, n_knots=2).onto(np.pi / 4, 3 * np.pi / 4)  # where cos is nearly straight
+        self.by_rank_ = unit_scale(training).onto(0, np.pi)
+        self.by_value_ = value_scale(training).onto(np.pi / 4, 3 * np.pi / 4)  # cos is nearly straight
         terms = TrainingTerms(X, outcome.strata, self._angles, self.max_interactions if self.entangle else 0)
-        weights = row_weights(outcome.strata, training.groups)
+        weights = training.evidence
         events = [outcome.y == label for label in outcome.sought]
         self.terms_ = tuple(terms.fit(BinomialLoss(), event, event, weights) for event in events)
 

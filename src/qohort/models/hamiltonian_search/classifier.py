@@ -122,28 +122,33 @@ class HamiltonianSearchClassifier(QuantumClassifier):
         self.calibration_folds = calibration_folds
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Rows with the same entry in `groups` are never split apart. X must not hold the outcome."""
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Rows with the same entry in `groups` are never split apart. X must not hold the outcome.
+
+        A row counts as `sample_weight` rows.
+        """
         if isinstance(outcome := getattr(y, "name", None), str) and outcome in getattr(X, "columns", ()):
             raise InputError(f"{outcome!r} is the outcome, and is also a column of X. Drop it from X.")
-        return super().fit(X, y, groups)
+        return super().fit(X, y, groups, sample_weight)
 
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         X, labels, groups = training.X, training.outcome.y, training.groups
         columns = None if self.encode is None else self._named_columns(self.encode)
-        self._search(X, labels, columns, rng)
+        self._search(training, columns, rng)
         scores = np.zeros((len(X), len(self.classes_)))
         held = np.zeros(len(X), bool)
         folds = stratified_folds(labels, groups, self.calibration_folds, rng) if self.calibration_folds else []
         for train, test in folds:
             if self._rarest(labels[train]) and self._rarest(labels[held]) < _ENOUGH_TO_CALIBRATE:
-                inner = clone(self)._search(X[train], labels[train], columns, rng)
+                inner = clone(self)._search(training[train], columns, rng)
                 scores[test] = inner._standard_scores(X[test])
                 held[test] = True
         if not self._rarest(labels[held]):
             scores = self._standard_scores(X)
             held[:] = True
-        self.calibration_ = calibrate(scores[held], labels[held])
+        self.calibration_ = calibrate(scores[held], labels[held], training.weights[held])
 
     def _rarest(self, labels: np.ndarray) -> int:
         return int(np.bincount(labels, minlength=len(self.classes_)).min())
@@ -158,10 +163,11 @@ class HamiltonianSearchClassifier(QuantumClassifier):
             raise InputError(f"encode takes 1 to {2 * MAX_QUBITS} columns, not {len(encode)}.")
         return np.array([names.index(column) if column in names else column for column in encode], int)
 
-    def _search(self, X: np.ndarray, labels: np.ndarray, columns: np.ndarray | None, rng: np.random.Generator) -> Self:
+    def _search(self, training: Training, columns: np.ndarray | None, rng: np.random.Generator) -> Self:
+        X, labels = training.X, training.outcome.y
         if columns is None:
             columns = choose_columns(X, labels, 2 * self.n_qubits, rng)
-        self.steps_ = (Columns(columns), patient_angles(X[:, columns], self.encoding))
+        self.steps_ = (Columns(columns), patient_angles(X[:, columns], self.encoding, training.groups))
         self.circuit_ = circuit = patient_state(len(columns), entangle=self.entangle)
         self.shot_seed_ = int(rng.integers(2**31))
 
@@ -171,7 +177,7 @@ class HamiltonianSearchClassifier(QuantumClassifier):
             values = measured(values, self.shots, rng)
         n_classes = labels.max() + 1
         sought = Classes.numbered(labels).sought
-        self.cuts_ = tuple(self._best_cut(X, strings, values, labels == label, rng) for label in sought)
+        self.cuts_ = tuple(self._best_cut(training, strings, values, labels == label, rng) for label in sought)
 
         # Folds find different Hamiltonians, whose energies can be pooled only on a common scale.
         energies = self._energies(X)
@@ -180,7 +186,8 @@ class HamiltonianSearchClassifier(QuantumClassifier):
         weights = np.eye(n_classes)[sought]
         offsets = 0.0
         if n_classes > 2:  # a class between two others shows in their energies more than in its own
-            joint = LogisticRegression().fit((energies - energies.mean(axis=0)) * self.energy_scales_, labels)
+            standard = (energies - energies.mean(axis=0)) * self.energy_scales_
+            joint = LogisticRegression().fit(standard, labels, training.sample_weight)
             weights, offsets = joint.coef_.T, joint.intercept_
         matrix = self.energy_scales_[:, None] * weights
         self.readout_ = Projection(matrix, offsets - energies.mean(axis=0) @ matrix)
@@ -188,7 +195,7 @@ class HamiltonianSearchClassifier(QuantumClassifier):
 
     def _best_cut(
         self,
-        X: np.ndarray,
+        training: Training,
         strings: Sequence[PauliString],
         values: np.ndarray,
         positive: np.ndarray,
@@ -197,11 +204,11 @@ class HamiltonianSearchClassifier(QuantumClassifier):
         """Where one term makes no error, more could only add noise."""
         shots = self.shots if self.remeasure else None
         for n_terms in sorted({1, self.n_terms}):
-            pool = coefficient_pool(self.coefficients, X, n_terms, rng)
+            pool = coefficient_pool(self.coefficients, training.X, n_terms, rng)
             if n_terms == 1:  # a threshold undoes the size of a lone coefficient
                 pool = pool.one_of_each_sign(rng)
             trials = make_trials(strings, pool, n_terms, self.max_trials, rng, repeats=bool(shots))
-            if (cut := best_cut(trials, values, positive, self.loss, shots, rng)).loss == 0:
+            if (cut := best_cut(trials, values, positive, self.loss, shots, rng, training.sample_weight)).loss == 0:
                 break
         return cut
 

@@ -33,7 +33,7 @@ class Cut:
     """For each term, the two columns whose correlation is its coefficient, if it is one."""
 
 
-def _prices(loss: CutLoss, n_positive: int, n_negative: int) -> tuple[int, int, int]:
+def _prices(loss: CutLoss, n_positive: float, n_negative: float) -> tuple[float, float, float]:
     """The loss is (first * FN + second * FP) / third. Whole numbers make equal losses compare equal."""
     total = n_positive + n_negative
     balanced = (n_negative, n_positive, 2 * n_positive * n_negative)
@@ -63,6 +63,7 @@ def _sweeps(
     positive: np.ndarray,
     miss: float,
     false_positive: float,
+    weights: np.ndarray | None,
     shots: int | None,
     rng: np.random.Generator,
 ) -> Iterator[_Sweep]:
@@ -72,8 +73,10 @@ def _sweeps(
         energies *= scales[part]
         levels = np.rint(energies, out=energies).astype(np.int32)
         # Positives sort first among equal energies, so no cut between equals can be the best.
-        ordered = np.sort(2 * levels + ~positive)
-        added = np.cumsum(miss - (ordered & 1) * np.array(miss + false_positive), axis=1)
+        keys = 2 * levels + ~positive
+        ordered = np.sort(keys)
+        prices = miss - (ordered & 1) * np.array(miss + false_positive)
+        added = np.cumsum(prices if weights is None else prices * weights[keys.argsort()], axis=1)
         yield _Sweep(part.start, levels, ordered, added, np.minimum(added.min(axis=1), 0))
 
 
@@ -84,25 +87,33 @@ def best_cut(
     loss: CutLoss,
     shots: int | None,
     rng: np.random.Generator,
+    weights: np.ndarray | None = None,
 ) -> Cut:
     """The exact optimum over these trials and all thresholds. `values` is (strings, rows).
 
     Of trials with the same loss, the one whose energy correlates best with the class wins. On a long table, only
     the trials that do best on a sample are tried on all the rows.
     """
-    n_positive = int(positive.sum())
-    n_negative = int((~positive).sum())
+
+    def size(rows: np.ndarray) -> float:
+        return int(rows.sum()) if weights is None else float(weights[rows].sum())
+
+    n_positive = size(positive)
+    n_negative = size(~positive)
     n_trials = len(trials)
     miss, false_positive, divisor = _prices(loss, n_positive, n_negative)
     if len(positive) > 2 * SAMPLE_OF_A_CLASS and n_trials > FINALISTS:
         sample = of_each_stratum(SAMPLE_OF_A_CLASS, ~positive, rng)
-        prices = miss * n_positive / positive[sample].sum(), false_positive * n_negative / (~positive[sample]).sum()
-        sweeps = _sweeps(trials, values.take(sample, axis=1), positive[sample], *prices, shots, rng)
+        sampled = np.isin(np.arange(len(positive)), sample)
+        prices = miss * n_positive / size(sampled & positive), false_positive * n_negative / size(sampled & ~positive)
+        of_sample = None if weights is None else weights[sample]
+        sweeps = _sweeps(trials, values.take(sample, axis=1), positive[sample], *prices, of_sample, shots, rng)
         lowest = np.concatenate([sweep.lowest for sweep in sweeps])
         trials = trials[np.sort(np.argsort(lowest, kind="stable")[:FINALISTS])]
 
     best: tuple[float, float] = (np.inf, 0)
-    for start, levels, ordered, added, lowest in _sweeps(trials, values, positive, miss, false_positive, shots, rng):
+    sweeps = _sweeps(trials, values, positive, miss, false_positive, weights, shots, rng)
+    for start, levels, ordered, added, lowest in sweeps:
         if lowest.min() > best[0]:
             continue
         tied = np.flatnonzero(lowest == lowest.min())
@@ -114,8 +125,8 @@ def best_cut(
             found = levels[i]
             level = _level_between(ordered[i] >> 1, int(np.r_[0, added[i]].argmin()))
 
-    hits = int((found[positive] >= level).sum())
-    false_positives = int((found[~positive] >= level).sum())
+    hits = size(positive & (found >= level))
+    false_positives = size(~positive & (found >= level))
     return Cut(
         trials.hamiltonian(trial),
         threshold=float(level / _scales(trials)[trial, 0]),

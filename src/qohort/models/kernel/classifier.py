@@ -17,14 +17,14 @@ from qohort.estimators.parameters import (
     real,
     whole,
 )
-from qohort.features.scaling import Projection, apply, ranks
+from qohort.features.scaling import Projection, apply
 from qohort.models.base import Training
 from qohort.models.fitting.evidence import fit_by_evidence
+from qohort.models.fitting.scales import evened
 from qohort.models.kernel import kernels
 from qohort.models.quantum import QuantumClassifier
 from qohort.models.recipe import ClassScores, Recipe, follow
 from qohort.outcomes.classes import Classes
-from qohort.outcomes.groups import row_weights
 from qohort.outcomes.sampling import at_most
 from qohort.runtime.slicing import slices
 
@@ -91,10 +91,10 @@ class QuantumKernelClassifier(QuantumClassifier):
 
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         X, outcome = training.X, training.outcome
-        self.steps_ = (ranks(X).standardised(X),)
+        self.steps_ = (evened(training),)
         self.circuit_ = kernels.block_circuit(min(int(self.n_qubits), X.shape[1]), bool(self.entangle))
         rows = apply(self.steps_, X)
-        weights = row_weights(outcome.strata, training.groups)
+        weights = training.evidence
         self.landmarks_ = rows[at_most(self.n_landmarks, np.arange(len(X)), outcome.strata, rng)]
         sample = at_most(TUNING_ROWS, np.arange(len(X)), outcome.strata, rng)
         candidates = BANDWIDTHS if isinstance(self.bandwidth, str) else [float(self.bandwidth)]
@@ -136,9 +136,9 @@ class QuantumKernelClassifier(QuantumClassifier):
             design[part] = follow(steps, rows[part]) @ basis
         spread = np.vdot(design, design) / len(rows) - np.square(design.mean(axis=0)).sum()
         shape = np.full(len(kept), 1 / max(spread, 1e-9))
-        one_block = np.zeros(len(kept), int)
+        apart = np.arange(len(kept))  # each earns its own penalty, or a rare sign would be shrunk with the noise
         events = [outcome.y == label for label in outcome.sought]
-        fits = [fit_by_evidence(BinomialLoss(), design, event, weights, shape, one_block) for event in events]
+        fits = [fit_by_evidence(BinomialLoss(), design, event, weights, shape, apart) for event in events]
         matrix = basis @ np.transpose([fit.coefficients for fit in fits])
         return sum(fit.log_evidence for fit in fits), Projection(matrix, np.array([fit.intercept for fit in fits]))
 

@@ -12,7 +12,6 @@ from sklearn.utils.validation import validate_data
 
 from qohort.circuits import Circuit
 from qohort.engine import Network, evaluate
-from qohort.engine.losses import MultinomialLoss
 from qohort.engine.training import Examples, Settings, Start, Trained, examples_of
 from qohort.errors import InputError
 from qohort.estimators.parameters import (
@@ -111,25 +110,27 @@ class VariationalClassifier(QuantumClassifier):
         X: ArrayLike,
         y: ArrayLike,
         groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
         *,
         X_val: ArrayLike | None = None,
         y_val: ArrayLike | None = None,
     ) -> Self:
-        """Rows with the same entry in `groups` are never split apart.
+        """Rows with the same entry in `groups` are never split apart. A row counts as `sample_weight` rows.
 
         `X_val` and `y_val` replace the rows that members hold out. Like those, they count in scaling and class weights.
         """
         if X_val is None and y_val is None:
-            return super().fit(X, y, groups)
+            return super().fit(X, y, groups, sample_weight)
         if X_val is None or y_val is None or not self.early_stopping:
             raise InputError("X_val and y_val go together, and need early_stopping=True.")
-        given, classes = checked_training(self, X, y, groups)
+        given, classes = checked_training(self, X, y, groups, sample_weight)
         held, outcomes = validate_data(self, X_val, y_val, dtype=np.float64, reset=False)
         if not np.isin(outcomes, classes).all():
             raise InputError("y_val holds a class that y lacks. Train on rows of every class.")
         outcome = replace(given.outcome, y=np.r_[given.outcome.y, classes.searchsorted(outcomes)])
         validation = len(given.X) + np.arange(len(held))
-        return self._fit_checked(Training(np.vstack([given.X, held]), outcome, validation=validation), classes)
+        weights = np.r_[given.weights, np.full(len(held), given.weights.mean())]
+        return self._fit_checked(Training(np.vstack([given.X, held]), outcome, weights, validation=validation), classes)
 
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         problem = self._prepare(training, rng)
@@ -144,10 +145,12 @@ class VariationalClassifier(QuantumClassifier):
 
     def _examples(self, training: Training) -> Examples:
         labels = training.outcome.y
-        weights = np.ones(len(self.classes_))
+        weights = training.weights
         if self.class_weight is not None:
-            weights = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[labels])
-        return examples_of(apply(self.steps_, training.X), labels, weights / weights[labels].mean())
+            y = self.classes_[labels]
+            of_classes = compute_class_weight(self.class_weight, classes=self.classes_, y=y, sample_weight=weights)
+            weights = weights * of_classes[labels]
+        return examples_of(apply(self.steps_, training.X), labels, len(self.classes_), weights / weights.mean())
 
     def _shares(self, training: Training, rng: np.random.Generator, hold_out: bool) -> list[Share]:
         # The fewer the rows, the more a member depends on its luck, and the less another one costs.
@@ -215,9 +218,8 @@ class VariationalClassifier(QuantumClassifier):
             evaluate(network, member.weights, examples.rows[share.validation])
             for member, share in zip(self.members_, shares, strict=True)
         ]
-        labels = np.concatenate([examples.y[share.validation] for share in shares])
-        assert isinstance(examples.loss, MultinomialLoss)
-        return calibrate(np.vstack(scores), labels, trust=_TRUST, class_weights=examples.loss.class_weights)
+        held = np.concatenate([share.validation for share in shares])
+        return calibrate(np.vstack(scores), examples.y[held], examples.weights[held], trust=_TRUST)
 
     def _recipe(self) -> Recipe:
         members = Ensemble(self.network_, [member.weights for member in self.members_], self.n_jobs)

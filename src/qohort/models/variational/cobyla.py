@@ -41,7 +41,7 @@ def train_by_cobyla(
             return np.nan, np.nan
         scores = evaluate(network, weights, examples.rows[rows])
         y = examples.y[rows]
-        return examples.loss.value(scores, y).mean(), examples.loss.hits(scores, y).mean()
+        return (examples.weights[rows] * examples.loss.value(scores, y)).mean(), examples.loss.hits(scores, y).mean()
 
     def end_epoch() -> None:
         epochs.append(leader)

@@ -8,7 +8,6 @@ from qohort.engine import Network
 from qohort.engine.training import Examples
 from qohort.models.base import Training
 from qohort.outcomes.folds import Fold, stratified_folds
-from qohort.outcomes.groups import row_weights
 
 
 class Share(NamedTuple):
@@ -30,7 +29,6 @@ class Problem(NamedTuple):
 def draw_shares(training: Training, n_members: int, n_folds: int | None, rng: np.random.Generator) -> list[Share]:
     """Each member holds out a different one of `n_folds` folds. With None, a single member trains on all rows."""
     everyone = np.arange(len(training.X))
-    strata = training.outcome.strata
     if training.validation is not None:
         folds = [(np.setdiff1d(everyone, training.validation), training.validation)] * n_members
     elif n_folds is not None:
@@ -39,7 +37,7 @@ def draw_shares(training: Training, n_members: int, n_folds: int | None, rng: np
         folds = []
     if not folds:
         folds = [(everyone, everyone[:0])]
-    worth = row_weights(strata, training.groups)
+    worth = training.evidence
     return [Share(rows, held, int(rng.integers(2**63)), worth[rows].sum()) for rows, held in folds]
 
 

@@ -19,7 +19,7 @@ def joined(parts: list[Start]) -> Start:
 def with_closing_biases(start: Start, network: Network, examples: Examples, training: np.ndarray) -> Start:
     """Set to the best constant scores, so that no patience is spent on finding a rare event's rate."""
     sample = examples.rows[training[:: 1 + len(training) // 16]]
-    wanted = examples.loss.first_scores(examples.y[training])
+    wanted = examples.loss.first_scores(examples.y[training], examples.weights[training])
     weights = start.weights.copy()
     weights[-network.n_outputs :] += wanted - evaluate(network, weights, sample).mean(axis=0)
     return start._replace(weights=weights)

@@ -96,6 +96,7 @@ RECORDS = {
     "dropout": Layout(network.Dropout, "width rate"),
     # What fitting finds
     "warp": Layout(scaling.Warp, "knots levels"),
+    "bins": Layout(scaling.Bins, "edges"),
     "projection": Layout(scaling.Projection, "matrix offset"),
     "columns": Layout(scaling.Columns, "numbers"),
     "pair-products": Layout(scaling.PairProducts, "centre"),

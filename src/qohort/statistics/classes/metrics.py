@@ -118,7 +118,7 @@ def figures(scored: Scored) -> dict[str, float]:
     n_classes = probabilities.shape[1]
     called = decide(probabilities, scored.thresholds)
     decisions = [_decisions(labels == k, called == k, scored.thresholds[:, k]) for k in range(n_classes)]
-    losses = MultinomialLoss.unweighted(n_classes).of_probabilities(probabilities, labels, PROBABILITY_FLOOR)
+    losses = MultinomialLoss(n_classes).of_probabilities(probabilities, labels, PROBABILITY_FLOOR)
     return {
         "auroc": auroc(labels, probabilities),
         "aucpr": _mean(_aucpr, labels, probabilities),

@@ -1,0 +1,92 @@
+"""Values at which the outcome changes at a stroke, as it does between normal and very high troponin.
+
+A smooth curve would spread such a change over the patients on both sides, so a column's scale is stretched there.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import xlogy
+
+from qohort.outcomes.classes import sought
+from qohort.outcomes.groups import row_weights
+from qohort.outcomes.privacy import PatientOfRow, blended_quantiles
+from qohort.runtime.slicing import slices
+
+WINDOWS = (25, 50, 100, 200)  # patients on either side
+WIDEST_SHARE = 0.1  # of the rows. Over more of them, a steady rise would pass for a jump.
+MOST_IN_A_COLUMN = 2
+FALSE_JUMPS = 0.01  # at most so many are expected in a table of noise
+_CELLS_AT_ONCE = 1 << 18
+
+
+class Jump(NamedTuple):
+    column: int
+    below: float
+    above: float
+
+
+def find_jumps(X: np.ndarray, strata: np.ndarray, patients: PatientOfRow) -> list[Jump]:
+    """Where the patients just below a value and those just above differ in outcome far beyond chance."""
+    worth = row_weights(strata, patients).mean()
+    windows = [round(size / worth) for size in WINDOWS if size / worth <= WIDEST_SHARE * len(X)]
+    if not windows:
+        return []
+    shuffle = np.random.default_rng(0).permutation(
+        len(X)
+    )  # among equal values, the file's order may follow the outcome
+    needed = 2 * np.log(X.size / FALSE_JUMPS) / worth
+    jumps = []
+    for part in slices(X.shape[1], 1 + _CELLS_AT_ONCE // len(X)):
+        order = shuffle[X[shuffle, part].T.argsort(axis=1, kind="stable")]
+        values = np.take_along_axis(X[:, part].T, order, axis=1)
+        can_cut = values[:, 1:] > values[:, :-1]
+        evidence = _contrasts(strata[order], windows) * can_cut
+        for column in np.flatnonzero((evidence.max(axis=1) > needed) & (can_cut.sum(axis=1) > 1)).tolist():
+            near = _around_peaks(evidence[column], needed, windows[-1])
+            cuts = {_likeliest_cut(values[column, rows], strata[order[column, rows]], worth) for rows in near}
+            jumps += [_jump_after(cut, X, part.start + column, patients) for cut in sorted(cuts)]
+    return jumps
+
+
+def _contrasts(strata: np.ndarray, windows: list[int]) -> np.ndarray:
+    """After each but the last of the ordered rows, the highest chi-square between the windows on its two sides."""
+    highest = np.zeros((len(strata), strata.shape[1] - 1))
+    for stratum in sought(strata.max() + 1):
+        so_far = np.pad(np.cumsum(strata == stratum, axis=1), ((0, 0), (1, 0)))
+        for size in windows:
+            inside = so_far[:, size:] - so_far[:, :-size]
+            before, after = inside[:, :-size], inside[:, size:]
+            both = before + after
+            chi_square = (after - before) ** 2 / np.maximum(both * (1 - both / (2 * size)), 1)
+            cuts = highest[:, size - 1 : 1 - size]
+            np.maximum(cuts, chi_square, out=cuts)
+    return highest
+
+
+def _around_peaks(evidence: np.ndarray, needed: float, reach: int) -> list[slice]:
+    evidence = evidence.copy()
+    stretches: list[slice] = []
+    while evidence.max() > needed and len(stretches) < MOST_IN_A_COLUMN:
+        peak = int(evidence.argmax())
+        stretches.append(rows := slice(max(peak - reach, 0), peak + reach))
+        evidence[rows] = 0
+    return stretches
+
+
+def _likeliest_cut(values: np.ndarray, strata: np.ndarray, worth: float) -> float:
+    """The last of the ordered values before the jump. It is likelier to lie in a wide gap than in a narrow one."""
+    members = np.eye(strata.max() + 1)[strata]
+    below = members.cumsum(axis=0)[:-1]
+    sides = (below, members.sum(axis=0) - below)
+    log_likelihood = sum(xlogy(side, side / side.sum(axis=1, keepdims=True)).sum(axis=1) for side in sides)
+    with np.errstate(divide="ignore"):
+        log_prior = np.log(np.diff(values))
+    return values[np.argmax(worth * log_likelihood + log_prior)]
+
+
+def _jump_after(value: float, X: np.ndarray, column: int, patients: PatientOfRow) -> Jump:
+    values = X[:, column]
+    sides = np.c_[np.where(values <= value, values, np.nan), np.where(values > value, values, np.nan)]
+    (_, below), (above, _) = blended_quantiles(sides, patients, np.array([0, 1]))
+    return Jump(column, below, above)

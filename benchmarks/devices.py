@@ -1,6 +1,6 @@
 """Measures the figures of docs/devices.md on simulated devices: python benchmarks/devices.py [SECTION]...
 
-The sections are layout, mitigation, ibm and study.
+The sections are layout, mitigation, ibm, billing and study.
 """
 
 import sys
@@ -72,6 +72,15 @@ def ibm(models: dict) -> None:
             print(f"{title:20} {error:.4f} in {process_time() - start:.1f} core-seconds", flush=True)
 
 
+def billing(models: dict) -> None:
+    print("Estimated seconds on an IBM device, which is not contacted: 1 patient and 10 at the defaults, 10 with")
+    print("readout and 256 shots, and 1 with pec")
+    cheap, cancelling = Device("ibm_fez", mitigation="readout", shots=256), Device("ibm_fez", mitigation="pec")
+    runs = (Device("ibm_fez"), 1), (Device("ibm_fez"), 10), (cheap, 10), (cancelling, 1)
+    for name, model in models.items():
+        print(f"{name:20}", *(f"{device.cost(model, n_rows).seconds:6}" for device, n_rows in runs))
+
+
 def study(models: dict) -> None:
     start, rng, folds = process_time(), np.random.default_rng(0), np.array_split(np.arange(300), 5)
     for model in models.values():
@@ -84,7 +93,7 @@ def study(models: dict) -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (layout, mitigation, ibm, study)}
+    sections = {section.__name__: section for section in (layout, mitigation, ibm, billing, study)}
     quantum = {name: clone(entry.estimator) for name, entry in CATALOGUE.items() if entry.kind == "quantum"}
     fitted = {name: model.set_params(random_state=0).fit(X[TRAINING], Y[TRAINING]) for name, model in quantum.items()}
     for chosen in sys.argv[1:] or sections:

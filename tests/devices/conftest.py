@@ -1,4 +1,5 @@
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from stored_models import made_up_patients
 
 import qohort
 from qohort.devices.backends import ibm
+from qohort.devices.remote import checkpoint, waiting
 
 QUICK = {"n_members": 2, "max_epochs": 25, "learning_rate": 0.05, "random_state": 0}
 MODELS = {
@@ -30,6 +32,19 @@ MODELS = {
 def no_account(monkeypatch):
     """No test may look for a saved account. pytest.fail is not an Exception, so no retry can swallow it."""
     monkeypatch.setattr(ibm, "QiskitRuntimeService", lambda: pytest.fail("IBM would have been contacted"))
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(monkeypatch, tmp_path_factory):
+    """In place of the user's."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setattr(checkpoint, "pooch", SimpleNamespace(os_cache=lambda name: folder))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(waiting, "sleep", lambda seconds: None)
 
 
 @pytest.fixture(scope="session")

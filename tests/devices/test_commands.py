@@ -57,10 +57,19 @@ def test_validate_on_a_backend_sets_its_figures_beside_the_exact_ones(studied, f
 @pytest.mark.parametrize("command", ["predict", "validate"])
 def test_the_commands_ask_before_a_real_device_and_refuse_classical_models(studied, file, command, tmp_path):
     with pytest.raises(InputError, match="Nothing was sent"):
-        run(command, studied[1] / "chain.qohort", file, "--backend", "ibm_fez", answer="n\n")
+        run(command, studied[1] / "chain.qohort", file, "--backend", "ibm_fez", "--shots", 64, answer="n\n")
     with pytest.raises(InputError, match="no quantum circuit"):
         run(command, studied[1] / "logistic.qohort", file, "--shots", 100)
     assert [entry.name for entry in tmp_path.iterdir()] == [file]
+
+
+@pytest.mark.parametrize("command", ["predict", "validate"])
+def test_the_commands_keep_to_a_minute_unless_given_more(studied, file, command):
+    arguments = [command, studied[1] / "chain.qohort", file, "--backend", "ibm_fez"]
+    with pytest.raises(InputError, match=r"budget is 60 seconds.*--shots \d+"):
+        run(*arguments)
+    said = CliRunner().invoke(app, [*map(str, arguments), "--max-seconds", "900"], input="n\n").output
+    assert "seconds of billed time" in said and "stop at 900 seconds" in said
 
 
 def test_a_studys_hardware_figures_are_of_held_out_rows(studied):

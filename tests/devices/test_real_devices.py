@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from qiskit.primitives import BaseEstimatorV2, StatevectorEstimator
 from qiskit.primitives.containers.estimator_pub import EstimatorPub
+from qiskit.providers import JobStatus
 from qiskit.quantum_info import PauliLindbladMap
-from qiskit_ibm_runtime import Estimator
+from qiskit_ibm_runtime import Estimator, NoiseLearnerV3Options
 from qiskit_ibm_runtime.accounts import AccountNotFoundError
 from qiskit_ibm_runtime.fake_provider import FakeManilaV2
 from stored_models import made_up_patients
@@ -40,7 +41,8 @@ class Remote(BaseEstimatorV2):
                 results[0].data.evs[0] = np.nan
             return results
 
-        return SimpleNamespace(result=result, cancel=lambda: self.cancelled.append(number))
+        status = JobStatus.ERROR if isinstance(self.fault(number), OSError) else JobStatus.DONE
+        return SimpleNamespace(result=result, status=lambda: status, cancel=lambda: self.cancelled.append(number))
 
 
 @pytest.fixture
@@ -77,18 +79,28 @@ def test_no_job_passes_ibms_ten_million_executions(chain, rows):
     assert max(remote.sizes) < 10 and sum(remote.sizes) == 24
 
 
-@pytest.mark.parametrize("fault", [TimeoutError("timed out"), "nan"])
-def test_only_the_failed_job_is_sent_again(chain, rows, fault):
-    remote = Remote(fault={1: fault}.get)
+def test_only_the_failed_job_is_sent_again(chain, rows):
+    remote = Remote(fault={1: OSError("a fault of the device")}.get)
     found = Device(remote, job_size=3, yes=True).predict_proba(chain, rows[:4])
     np.testing.assert_allclose(found, chain.predict_proba(rows[:4]), 0, 1e-9)
-    assert remote.sizes == [3, 3, 2, 3, 3, 3, 2] and remote.cancelled == [1]
+    assert remote.sizes == [3, 3, 2, 3, 3, 3, 2] and not remote.cancelled
+
+
+def test_a_result_that_is_not_a_number_stops_the_run(chain, rows):
+    with pytest.raises(JobsFailedError, match="not finite"):
+        Device(remote := Remote(fault={0: "nan"}.get), yes=True).predict_proba(chain, rows[:1])
+    assert len(remote.sizes) == 1
+
+
+def test_seconds_are_refused_where_they_cannot_be_enforced(chain, rows):
+    with pytest.raises(InputError, match="cannot limit the time of Remote"):
+        Device(Remote(), max_seconds=10, yes=True).predict_proba(chain, rows[:1])
 
 
 def test_a_run_that_gave_up_resumes_from_its_finished_jobs(studied, tmp_path):
     model, table, out = studied[0].models["chain"], made_up_patients(4, 1), tmp_path / "risks.csv"
     broken = Remote(fault=lambda number: OSError("offline") if number > 2 else None)
-    with pytest.raises(JobsFailedError, match=r"1 of 2 jobs .* 3 times .*offline.* Finished jobs are kept"):
+    with pytest.raises(JobsFailedError, match=r"1 of 2 jobs .* 3 times .*offline.* sends only the rest"):
         qohort.predict(model, table, device=Device(broken, job_size=4, yes=True), out=out)
 
     other = Device(unrelated := Remote(), job_size=4, yes=True)
@@ -101,7 +113,7 @@ def test_a_run_that_gave_up_resumes_from_its_finished_jobs(studied, tmp_path):
     assert list(tmp_path.iterdir()) == [out]
 
 
-def test_an_interruption_cancels_the_waiting_jobs(chain, rows):
+def test_an_interruption_cancels_jobs_that_could_not_be_found_again(chain, rows):
     remote = Remote(fault={1: KeyboardInterrupt()}.get)
     with pytest.raises(KeyboardInterrupt):
         Device(remote, job_size=3, yes=True).predict_proba(chain, rows[:4])
@@ -143,7 +155,7 @@ def test_the_library_never_asks_and_sends_only_with_consent(chain, rows, monkeyp
 
 def test_a_run_above_the_budget_is_refused_even_with_a_yes(chain, rows):
     with pytest.raises(InputError, match=r"1,600 circuits, 16,000,000 shots.*budget is 10,000,000"):
-        Device("ibm_fez", shots=10_000, yes=True).predict_proba(chain, rows)
+        Device("ibm_fez", shots=10_000, max_seconds=10**4, yes=True).predict_proba(chain, rows)
 
 
 def test_a_study_never_uses_a_real_device():
@@ -166,7 +178,7 @@ def test_a_missing_account_is_named(chain, rows, monkeypatch):
 @pytest.mark.parametrize("mitigation", ["none", "readout", "zne", "pec"])
 def test_ibms_estimator_takes_the_batches_and_options(fitted, rows, monkeypatch, mitigation):
     """The account gives a fake device, and the noise learner, which has no local mode, a made-up answer."""
-    used = []
+    used, learning = [], NoiseLearnerV3Options()
 
     class Seeded(Estimator):
         def run(self, pubs, **options):
@@ -176,14 +188,15 @@ def test_ibms_estimator_takes_the_batches_and_options(fitted, rows, monkeypatch,
 
     def learn(layers):
         maps = [PauliLindbladMap.from_sparse_list([("X", [0], 1e-3)], len(layer.qubits)) for layer in layers]
-        return SimpleNamespace(result=lambda: SimpleNamespace(to_pauli_lindblad_maps=lambda: maps))
+        return SimpleNamespace(result=lambda: SimpleNamespace(to_pauli_lindblad_maps=lambda: maps), job_id=lambda: "1")
 
     monkeypatch.setattr(ibm, "QiskitRuntimeService", lambda: SimpleNamespace(backend={"ibm_x": FakeManilaV2()}.get))
-    monkeypatch.setattr(ibm, "NoiseLearnerV3", lambda batch: SimpleNamespace(run=learn))
+    monkeypatch.setattr(ibm, "NoiseLearnerV3", lambda batch: SimpleNamespace(run=learn, options=learning))
     monkeypatch.setattr(ibm, "Estimator", Seeded)
     model = fitted("hamiltonian-search")
-    found = Device("ibm_x", mitigation=mitigation, yes=True).predict_proba(model, rows[:2])
+    found = Device("ibm_x", mitigation=mitigation, max_seconds=600, yes=True).predict_proba(model, rows[:2])
     np.testing.assert_allclose(found, model.predict_proba(rows[:2]), 0, 0.06)
     ((mode, options),) = used
     assert (mode, options.measure_mitigation) == ("Batch", mitigation != "none")
     assert (options.zne_mitigation, options.pec_mitigation) == (mitigation == "zne", mitigation == "pec")
+    assert learning.environment.private == bool(learning.max_execution_time) == (mitigation == "pec")

@@ -17,6 +17,7 @@ def predict(
     mitigation: o.Mitigation = None,
     noise: o.Noise = None,
     max_shots: o.MaxShots = None,
+    max_seconds: o.MaxSeconds = None,
     yes: o.Yes = False,
     seed: o.Seed = 0,
     out: Annotated[
@@ -34,7 +35,14 @@ def predict(
     predictor = as_predictor(model)
     place = out or unused("qohort-predictions.csv")
     with device_with_progress(
-        backend, shots=shots, mitigation=mitigation, noise=noise, max_shots=max_shots, yes=yes, seed=seed
+        backend,
+        shots=shots,
+        mitigation=mitigation,
+        noise=noise,
+        max_shots=max_shots,
+        max_seconds=max_seconds,
+        yes=yes,
+        seed=seed,
     ) as device:
         table, findings = predict_with_findings(
             predictor, file, Reading(sheet, o.missing_values(missing), encoding), device, place, overwrite

@@ -24,6 +24,7 @@ def validate(
     mitigation: o.Mitigation = None,
     noise: o.Noise = None,
     max_shots: o.MaxShots = None,
+    max_seconds: o.MaxSeconds = None,
     yes: o.Yes = False,
     seed: o.Seed = 0,
     out: o.OutFolder = None,
@@ -37,7 +38,14 @@ def validate(
 
     folder = out or unused("qohort-validation")
     with device_with_progress(
-        backend, shots=shots, mitigation=mitigation, noise=noise, max_shots=max_shots, yes=yes, seed=seed
+        backend,
+        shots=shots,
+        mitigation=mitigation,
+        noise=noise,
+        max_shots=max_shots,
+        max_seconds=max_seconds,
+        yes=yes,
+        seed=seed,
     ) as device:
         result = qohort.validate(
             model,

@@ -1,8 +1,7 @@
 """The one way to say where a fitted model runs."""
 
-from dataclasses import dataclass
-from itertools import count
-from pathlib import Path
+import itertools
+from dataclasses import dataclass, replace
 from typing import Any
 from zlib import crc32
 
@@ -13,15 +12,15 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from qohort.devices.backends.finding import runner_for
-from qohort.devices.checkpoint import Checkpoint
-from qohort.devices.cost import DEFAULT_BUDGET, Cost, require_consent
-from qohort.devices.jobs import ATTEMPTS, JobMeter, Runner
+from qohort.devices.cost import Budget, Cost, require_consent
+from qohort.devices.jobs import ATTEMPTS, Runner
 from qohort.devices.options import MITIGATIONS, DeviceOptions
 from qohort.devices.recipes import holds_patient_rows, recipe_of, runs_of
 from qohort.devices.sampling import probabilities_by, sampled_probabilities, sampling_errors
 from qohort.devices.settings import circuits_a_row
 from qohort.errors import InputError
-from qohort.models.recipe import Recipe, follow
+from qohort.models.recipe import Recipe
+from qohort.words import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,13 +47,15 @@ class Device(DeviceOptions):
     noise : for "aer", the error rate of two-qubit gates and readout; 0.01 by default.
     seed : fixes the shots of simulators, and the transpiler.
     max_shots : a run that needs more in all is refused. For a real device the default is 10 million.
+    max_seconds : the most time that IBM may bill for a run, jobs that are sent again included; 60 by default.
     yes : agrees beforehand to send values derived from patients to a real device.
     consent : without `yes`, it is called with the cost and what would leave the machine, and returns whether to send.
         With neither, nothing is sent, and the error says the same.
     layout : the device's qubit for each of a circuit's qubits. None lets the transpiler choose.
     optimization_level : the transpiler's, 0 to 3.
     job_size : the most circuits in a job.
-    checkpoint : a folder that keeps a real device's finished jobs until the whole run has finished.
+    checkpoint : a folder that keeps a real device's jobs until the whole run has finished. By default it is beside
+        the output, or without one in your cache folder.
     progress : called with the number of jobs finished and the total.
     """
 
@@ -83,20 +84,21 @@ class Device(DeviceOptions):
             return model.predict_proba(X)
         recipe, rows = _recipe_and_rows(model, X)
         if self.backend is None and self.shots:
-            self.cost(model, len(rows)).require_within(self.max_shots)
+            self._require_within(Budget(self.max_shots), model, len(rows), self.shots)
             return sampled_probabilities(recipe, rows, self.shots, self._rng(rows, 0))[:, 0]
         runner = runner_for(self, self._rng(rows, 0))
+        self._require_within(runner.budget, model, len(rows), runner.shots)
         cost = runner.cost(recipe, len(rows))
-        cost.require_within(self.max_shots or (None if runner.is_local else DEFAULT_BUDGET))
         if not (runner.is_local or self.yes):
-            require_consent(self._notice(cost, len(rows), holds_patient_rows(_last_step(model))), self.consent)
+            notice = self._notice(runner.budget, cost, len(rows), holds_patient_rows(_last_step(model)))
+            require_consent(notice, self.consent)
         return softmax(self._by_jobs(recipe, rows, runner, cost), axis=1)
 
     def run(self, model: Any, X: ArrayLike) -> DeviceRun:
         """The same probabilities, with the exact ones, their sampling errors and the cost."""
         recipe, rows = _recipe_and_rows(model, X)
-        probabilities = self.predict_proba(model, X)
         exact = probabilities_by(recipe, rows)[:, 0]
+        probabilities = self.predict_proba(model, X)
         errors = None
         if self.backend is None and self.shots:
             errors = sampling_errors(recipe, rows, exact, self.shots, self._rng(rows, 1))
@@ -105,22 +107,25 @@ class Device(DeviceOptions):
     def _rng(self, rows: np.ndarray, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, crc32(rows.tobytes())])  # other rows, other noise
 
-    def _notice(self, cost: Cost, n_rows: int, with_training_rows: bool) -> str:
+    def _require_within(self, budget: Budget, model: Any, n_rows: int, shots: int | None) -> None:
+        budget.require(lambda rows, shots: replace(self, shots=shots).cost(model, rows), n_rows, shots)
+
+    def _notice(self, budget: Budget, cost: Cost, n_rows: int, with_training_rows: bool) -> str:
+        limit = "Mitigation may add calibrations to that."
+        if budget.seconds:
+            limit = f"IBM is told to stop at {budget.seconds:,g} seconds in all (--max-seconds)."
         training = " So may angles derived from the training patients." if with_training_rows else ""
         return (
             f"To run on {self}: {cost}.\n"
-            f"Mitigation adds calibrations to that, and a job that fails is tried {ATTEMPTS} times.\n"
-            f"Angles derived from the patients' values ({n_rows:,} rows) will leave this machine.{training}"
+            f"A job that the device reports as failed is tried up to {ATTEMPTS} times. {limit}\n"
+            f"Angles derived from the patients' values ({count(n_rows, 'row')}) will leave this machine.{training}"
         )
 
     def _by_jobs(self, recipe: Recipe, rows: np.ndarray, runner: Runner, cost: Cost) -> np.ndarray:
-        kept = Checkpoint(None if runner.is_local or self.checkpoint is None else Path(self.checkpoint).expanduser())
         progress = self.progress or (lambda done, total: None)
-        done = count(1)
+        done = itertools.count(1)
         progress(0, cost.jobs)
-        scores = follow(recipe, rows, JobMeter(runner, kept, lambda: progress(next(done), cost.jobs)))
-        kept.clear()
-        return scores
+        return runner.scores(recipe, rows, lambda: progress(next(done), cost.jobs))
 
 
 def _last_step(model: Any) -> Any:

@@ -1,21 +1,20 @@
-"""Packs each round of circuits into few jobs, retries those that fail, and puts the rows back in order."""
+"""Packs each round of circuits into few jobs, and puts the rows back in order."""
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from qohort.devices.checkpoint import Checkpoint
-from qohort.devices.cost import Cost
+from qohort.devices.cost import Budget, Cost
 from qohort.devices.options import DeviceOptions
 from qohort.devices.recipes import rounds_of
-from qohort.devices.settings import Setting, circuits_a_row, combined, settings_of
+from qohort.devices.resources import coupled_pairs
+from qohort.devices.settings import Setting, combined, settings_of
 from qohort.errors import InputError
-from qohort.models.recipe import CircuitRun, Recipe
+from qohort.models.recipe import CircuitRun, Recipe, follow
 
 ATTEMPTS = 3
 DEFAULT_SHOTS = 4096
@@ -32,17 +31,21 @@ class Piece(NamedTuple):
     inputs: np.ndarray
 
 
-Job = list[Piece]
+class Job(NamedTuple):
+    pieces: list[Piece]
+    mitigation: str
+
+    @property
+    def size(self) -> int:
+        return sum(len(piece.inputs) for piece in self.pieces)
 
 
-class Pending(NamedTuple):
-    result: Callable[[], list[np.ndarray]]
-    """Waits, and gives for each piece the expectations of its setting's strings, (rows, strings)."""
-    cancel: Callable[[], object] = lambda: None
+Means = list[np.ndarray]
+"""A job's result: for each piece the expectations of its setting's strings, (rows, strings)."""
 
 
 class JobsFailedError(OSError):
-    """A device failed every attempt at a job."""
+    """A device gave no result for a job."""
 
 
 class Runner(ABC):
@@ -55,115 +58,93 @@ class Runner(ABC):
         self.name, self.options = name, options
         self.shots: int | None = options.shots or DEFAULT_SHOTS
         self.mitigation = options.mitigation or "zne"
+        self.budget = Budget(options.max_shots)
 
     @abstractmethod
-    def batch(self, jobs: Sequence[Job]) -> AbstractContextManager[Callable[[Job], Pending]]:
-        """Gives the function that submits each of these jobs."""
+    def results(self, jobs: Sequence[Job], finished_one: Callable[[], None]) -> list[Means]:
+        """Of one round."""
 
-    @property
-    def identity(self) -> object:
-        """What results depend on, beside the circuits."""
-        return self.name, self.shots, self.mitigation, self.options.layout, self.options.optimization_level
+    def scores(self, recipe: Recipe, rows: np.ndarray, finished_one: Callable[[], None]) -> np.ndarray:
+        try:
+            return follow(recipe, rows, JobMeter(self, finished_one))
+        except (InputError, JobsFailedError):
+            raise
+        except Exception as error:  # each simulator and service has errors of its own
+            raise JobsFailedError(f"The run on {self.name} failed ({error!r:.300}).") from error
 
-    @property
-    def _overhead(self) -> int:
-        return {"zne": len(NOISE_FACTORS), "pec": PEC_OVERHEAD}.get(self.mitigation, 1)
-
-    @property
-    def job_size(self) -> int:
-        return max(1, min(self.options.job_size, _SHOTS_A_JOB // (self.shots or 1)) // self._overhead)
+    def jobs_for(self, runs: Sequence[CircuitRun], inputs: Callable[[CircuitRun], np.ndarray]) -> list[Job]:
+        """IBM mitigates a whole job in one way, so circuits that need less go in jobs of their own."""
+        pieces: dict[str, list[Piece]] = defaultdict(list)
+        for run in runs:
+            pieces[self._mitigation_of(run)] += (Piece(run, each, inputs(run)) for each in settings_of(run.observables))
+        return [Job(part, way) for way, alike in pieces.items() for part in packed(alike, self._job_size(way))]
 
     def cost(self, recipe: Recipe, n_rows: int) -> Cost:
-        sizes = [n_rows * circuits_a_row(runs) for runs in rounds_of(recipe)]
-        circuits = sum(sizes) * self._overhead
-        return Cost(
-            sum(-(-size // self.job_size) for size in sizes), circuits, self.shots * circuits if self.shots else None
-        )
+        def blank(run: CircuitRun) -> np.ndarray:
+            return np.empty((n_rows * len(run.reads), 0))
+
+        rounds = [self.jobs_for(runs, blank) for runs in rounds_of(recipe)]
+        jobs = [job for each in rounds for job in each]
+        circuits = sum(job.size * self.copies(job.mitigation) for job in jobs)
+        return Cost(len(jobs), circuits, self.shots * circuits if self.shots else None, self.seconds(rounds))
+
+    def seconds(self, rounds: list[list[Job]]) -> int | None:
+        """The time that is billed, where that is known."""
+        return None
+
+    def copies(self, mitigation: str) -> int:
+        """The most times that it runs each circuit."""
+        return {"zne": len(NOISE_FACTORS), "pec": PEC_OVERHEAD}.get(mitigation, 1)
+
+    def _mitigation_of(self, run: CircuitRun) -> str:
+        """Extrapolation and cancellation act only on the noise of two-qubit gates."""
+        return "readout" if self.mitigation in ("zne", "pec") and not coupled_pairs(run.circuit) else self.mitigation
+
+    def _job_size(self, mitigation: str) -> int:
+        return max(1, min(self.options.job_size, _SHOTS_A_JOB // (self.shots or 1)) // self.copies(mitigation))
 
 
-def packed(pieces: Sequence[Piece], size: int) -> list[Job]:
-    """Jobs of `size` rows in all, but for the last."""
-    jobs: list[Job] = []
+def packed(pieces: Sequence[Piece], size: int) -> list[list[Piece]]:
+    """Parts of `size` rows in all, but for the last."""
+    parts: list[list[Piece]] = []
     room = 0
     for run, setting, inputs in pieces:
         while len(inputs):
             if not room:
-                jobs.append([])
+                parts.append([])
                 room = size
-            part, inputs = inputs[:room], inputs[room:]
-            jobs[-1].append(Piece(run, setting, part))
-            room -= len(part)
-    return jobs
+            taken, inputs = inputs[:room], inputs[room:]
+            parts[-1].append(Piece(run, setting, taken))
+            room -= len(taken)
+    return parts
+
+
+def in_turn(result_of: Callable[[Job], Means], jobs: Sequence[Job], finished_one: Callable[[], None]) -> list[Means]:
+    """For jobs that compute on this machine."""
+    results = []
+    for job in jobs:
+        results.append(checked(job, result_of(job)))
+        finished_one()
+    return results
+
+
+def checked(job: Job, result: Means) -> Means:
+    if [values.shape for values in result] != [(len(piece.inputs), len(piece.setting.strings)) for piece in job.pieces]:
+        raise ValueError("the results do not match the circuits in number")
+    if not all(np.isfinite(values).all() for values in result):
+        raise ValueError("some results are not finite")
+    return [np.clip(values, -1, 1) for values in result]  # mitigation can overshoot what any state gives
 
 
 @dataclass
 class JobMeter:
     runner: Runner
-    checkpoint: Checkpoint = field(default_factory=Checkpoint)
     finished_one: Callable[[], None] = lambda: None
-    failure: Exception | None = None
 
     def __call__(self, runs: Sequence[CircuitRun], X: np.ndarray) -> list[np.ndarray]:
-        pieces = [Piece(run, setting, run.inputs(X)) for run in runs for setting in settings_of(run.observables)]
-        jobs = packed(pieces, self.runner.job_size)
+        jobs = self.runner.jobs_for(runs, lambda run: run.inputs(X))
         means = defaultdict(list)
-        for job, result in zip(jobs, self._results(jobs), strict=True):
-            for piece, values in zip(job, result, strict=True):
+        for job, result in zip(jobs, self.runner.results(jobs, self.finished_one), strict=True):
+            for piece, values in zip(job.pieces, result, strict=True):
                 means[piece.run, piece.setting].append(values)
         return [combined(run, len(X), (np.vstack(means[run, s]) for s in settings_of(run.observables))) for run in runs]
-
-    def _results(self, jobs: list[Job]) -> list[list[np.ndarray]]:
-        results = {}
-        for number, job in enumerate(jobs):
-            if kept := self.checkpoint.read(self._key(job)):
-                results[number] = kept
-                self.finished_one()
-        for _ in range(ATTEMPTS):
-            if left := {number: job for number, job in enumerate(jobs) if number not in results}:
-                results |= self._attempt(left)
-        if len(results) < len(jobs):
-            raise JobsFailedError(
-                f"{len(jobs) - len(results)} of {len(jobs)} jobs on {self.runner.name} failed {ATTEMPTS} times "
-                f"({self.failure!r:.300}). {self.checkpoint.advice}".strip()
-            ) from self.failure
-        return [results[number] for number in range(len(jobs))]
-
-    def _attempt(self, jobs: dict[int, Job]) -> dict[int, list[np.ndarray]]:
-        """All are submitted before any is waited for, so that they queue together."""
-        pending, results = {}, {}
-        try:
-            with self._noting_failure(), self.runner.batch(list(jobs.values())) as submit:
-                for number, job in jobs.items():
-                    with self._noting_failure():
-                        pending[number] = submit(job)
-            for number, waiting in pending.items():
-                with self._noting_failure():
-                    results[number] = _checked(jobs[number], waiting.result())
-                if number in results:
-                    self.checkpoint.write(self._key(jobs[number]), results[number])
-                    self.finished_one()
-        finally:  # a job that nobody waits for would still be paid for
-            for number in pending.keys() - results.keys():
-                with suppress(Exception):
-                    pending[number].cancel()
-        return results
-
-    @contextmanager
-    def _noting_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except Exception as error:  # a device, its service and the network each have errors of their own
-            self.failure = error
-
-    def _key(self, job: Job) -> object:
-        return self.runner.identity, [(repr(r.circuit.operations), r.weights, s.strings, x) for r, s, x in job]
-
-
-def _checked(job: Job, result: list[np.ndarray]) -> list[np.ndarray]:
-    if [values.shape for values in result] != [(len(piece.inputs), len(piece.setting.strings)) for piece in job]:
-        raise ValueError("the results do not match the circuits in number")
-    if not all(np.isfinite(values).all() for values in result):
-        raise ValueError("some results are not finite")
-    return [np.clip(values, -1, 1) for values in result]  # mitigation can overshoot what any state gives

@@ -35,6 +35,7 @@ class DeviceOptions:
     noise: float | None = None
     seed: int = 0
     max_shots: int | None = None
+    max_seconds: float | None = None
     yes: bool = False
     consent: Callable[[str], bool] | None = None
     layout: Sequence[int] | None = None
@@ -51,6 +52,10 @@ class DeviceOptions:
             elif not (value is None and name.endswith("shots")):
                 end = "up" if most == math.inf else f"to {most:,}"
                 raise InputError(f"{name} takes a whole number from {least} {end}, not {value!r}.")
+        if self.max_seconds is not None:
+            if not (isinstance(self.max_seconds, Real) and 1 <= self.max_seconds < math.inf):
+                raise InputError(f"max_seconds takes a number of seconds from 1 up, not {self.max_seconds!r}.")
+            object.__setattr__(self, "max_seconds", float(self.max_seconds))
         if self.mitigation is not None and self.mitigation not in MITIGATIONS:
             advice = suggestion(str(self.mitigation), MITIGATIONS)
             raise InputError(f"There is no mitigation {self.mitigation!r}. {advice}")

@@ -13,8 +13,8 @@ def runner_for(options: DeviceOptions, rng: np.random.Generator | None = None) -
         from qiskit.primitives import BaseEstimatorV2
         from qiskit_ibm_runtime import IBMBackend
 
-        from qohort.devices.backends.estimator import OwnEstimator
         from qohort.devices.backends.ibm import IBMDevice
+        from qohort.devices.backends.own import own_runner
         from qohort.devices.backends.simulated import SimulatedDevice
         from qohort.devices.backends.simulators import SIMULATORS, simulator_named
 
@@ -26,7 +26,7 @@ def runner_for(options: DeviceOptions, rng: np.random.Generator | None = None) -
     if isinstance(backend, SIMULATORS):
         return SimulatedDevice(backend, options, rng)
     if isinstance(backend, BaseEstimatorV2):
-        return OwnEstimator(options)
+        return own_runner(options)
     raise InputError(
         f"backend takes a name, an IBM, fake or Aer backend, or a Qiskit V2 estimator, not {type(backend).__name__}. "
         "For another maker's backend, pass qiskit.primitives.BackendEstimatorV2(backend=...)."

@@ -5,8 +5,6 @@ far slower, and out of memory on a large fake device.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 
 import numpy as np
 from qiskit import ClassicalRegister, QuantumCircuit
@@ -14,7 +12,7 @@ from qiskit.providers import BackendV2
 
 from qohort.devices.backends.compiling import columns_of, compiled
 from qohort.devices.export.qiskit_objects import qiskit_circuit
-from qohort.devices.jobs import NOISE_FACTORS, Job, Pending, Runner
+from qohort.devices.jobs import NOISE_FACTORS, Job, Means, Runner, in_turn
 from qohort.devices.options import DeviceOptions
 from qohort.devices.settings import Setting
 from qohort.errors import InputError
@@ -40,8 +38,8 @@ class SimulatedDevice(Runner):
         self._circuits: dict[tuple[CircuitRun, Setting], QuantumCircuit] = {}
         self._readouts: dict[tuple[int, ...], np.ndarray] = {}
 
-    def batch(self, jobs: Sequence[Job]) -> AbstractContextManager[Callable[[Job], Pending]]:
-        return nullcontext(lambda job: Pending(partial(self._result, job)))
+    def results(self, jobs: Sequence[Job], finished_one: Callable[[], None]) -> list[Means]:
+        return in_turn(self._result, jobs, finished_one)
 
     def circuit(self, run: CircuitRun, setting: Setting) -> QuantumCircuit:
         """Measured before it is compiled, so that bit i is the setting's qubit i wherever that ends up."""
@@ -52,13 +50,14 @@ class SimulatedDevice(Runner):
             self._circuits[run, setting] = compiled(circuit, self.backend, self.options)
         return self._circuits[run, setting]
 
-    def _result(self, job: Job) -> list[np.ndarray]:
-        versions = [self._versions(self.circuit(run, setting)) for run, setting, _ in job]
-        sent = [(circuit, piece.inputs) for piece, circuits in zip(job, versions, strict=True) for circuit in circuits]
+    def _result(self, job: Job) -> Means:
+        pieces = job.pieces
+        versions = [self._versions(self.circuit(run, setting)) for run, setting, _ in pieces]
+        sent = [(each, piece.inputs) for piece, circuits in zip(pieces, versions, strict=True) for each in circuits]
         bindings = [{p: values.tolist() for p, values in columns_of(*each).items()} for each in sent]
         counts = iter(self._counts([circuit for circuit, _ in sent], 1, parameter_binds=bindings))
         results = []
-        for (_, setting, inputs), circuits in zip(job, versions, strict=True):
+        for (_, setting, inputs), circuits in zip(pieces, versions, strict=True):
             readout = self._readout(circuits[0])
             means = [np.array([_means(next(counts), setting, readout) for _ in inputs]) for _ in circuits]
             results.append(_at_zero_noise(*means) if len(means) > 1 else means[0])

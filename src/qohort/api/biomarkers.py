@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from qohort.models.hamiltonian_search.trials import Coefficients
 from qohort.report.biomarker_tables import dependence_table, overview, patient_table, term_table
 from qohort.report.biomarkers import terms_figure
 from qohort.report.style import svg
-from qohort.runtime.outputs import AnyPath, new_folder, require_free, write_csv, write_json
+from qohort.runtime.folders import ResultFolder
+from qohort.runtime.outputs import AnyPath, files_among, write_csv, write_json
 from qohort.runtime.workers import Progress
 from qohort.selection.biomarkers import BiomarkerSearch, Ranking
 from qohort.tables.biomarker_input import read_biomarker_input
@@ -37,6 +39,8 @@ class Biomarkers:
     circuit: Circuit
     settings: dict[str, Any]
     notes: tuple[str, ...]
+    inputs: tuple[Path, ...] = ()
+    """The files that were read, which `save` leaves as they are."""
 
     def overview(self) -> pd.DataFrame:
         """The commonest terms, as the command prints them."""
@@ -54,7 +58,7 @@ class Biomarkers:
         out : the folder.
         overwrite : whether to replace earlier results there.
         """
-        with new_folder(out, overwrite=overwrite) as folder:
+        with ResultFolder(out, "biomarkers", overwrite, self.inputs).draft() as folder:
             write_csv(self.patients, folder / "biomarkers.csv")
             write_csv(self.terms, folder / "summary.csv")
             write_json({**self.settings, "notes": self.notes}, folder / "settings.json")
@@ -115,8 +119,9 @@ def biomarkers(
     search = BiomarkerSearch(
         n_terms, max_trials, tolerance, shots, precision, encoding, coefficients, ranking, identity
     )
+    inputs = files_among(source)
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        ResultFolder(out, "biomarkers", overwrite, inputs).require_free()
     table = read_biomarker_input(
         source,
         encode,
@@ -144,6 +149,7 @@ def biomarkers(
         circuit=matches.circuit,
         settings={"encode": list(encoded), **asdict(search), "seed": seed},
         notes=table.notes,
+        inputs=inputs,
     )
     if out is not None:
         result.save(out, overwrite=overwrite)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from qohort.errors import InputError
 from qohort.report.verdict import outcome_sentence, patients_sentence
-from qohort.runtime.outputs import AnyPath, new_file
+from qohort.runtime.outputs import AnyPath, files_among, new_file, require_free
 from qohort.studies.cohort_table import FEWEST_TO_DESCRIBE
 from qohort.studies.study_file.reading import all_options, table_settings
 from qohort.studies.study_file.writing import as_toml, study_file_of
@@ -126,6 +126,8 @@ def check(
         raise InputError(
             f"{write} already exists, and may hold your edits. Choose another --write, or add --overwrite."
         )
+    if write is not None:
+        require_free(write, overwrite=overwrite, inputs=files_among(source, table))
     options = all_options(
         source,
         target=target,

@@ -12,7 +12,8 @@ from qohort.errors import InputError
 from qohort.models.recipe import Recipe
 from qohort.predictors.predictor import Predictor
 from qohort.predictors.storage.file import load
-from qohort.runtime.outputs import AnyPath, new_folder, write_json
+from qohort.runtime.folders import ResultFolder
+from qohort.runtime.outputs import AnyPath, files_among, write_json
 from qohort.tables.codebook import Entry
 
 FORMAT, VERSION = "qohort export", 1
@@ -62,6 +63,8 @@ def export(model: Any, out: AnyPath, *, overwrite: bool = False, save_patient_ro
     overwrite : whether to replace an earlier export there.
     save_patient_rows : a kernel model holds its training patients' values, so it is written only with this.
     """
+    results = ResultFolder(out, "export", overwrite, files_among(model))
+    results.require_free()
     model, estimator, recipe = _opened(model)
     reads_tables = isinstance(model, Predictor)
     personal = holds_patient_rows(estimator) or (reads_tables and model.holds_patient_rows)
@@ -79,7 +82,7 @@ def export(model: Any, out: AnyPath, *, overwrite: bool = False, save_patient_ro
         decision=_DECISION if reads_tables else "",
         kinds="\n".join(f"| `{kind}` | {meaning} |" for kind, meaning in describer.meanings.items()),
     )
-    with new_folder(out, overwrite=overwrite) as folder:
+    with results.draft() as folder:
         write_json(document, folder / "model.json")
         (folder / "README.md").write_text(guide, "utf-8")
         (folder / "circuits").mkdir()

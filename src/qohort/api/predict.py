@@ -10,7 +10,7 @@ from qohort.devices.device import Device
 from qohort.errors import InputError
 from qohort.predictors.predictor import Predictor
 from qohort.predictors.storage.file import load
-from qohort.runtime.outputs import UNFINISHED, AnyPath, new_file, require_free, write_csv
+from qohort.runtime.outputs import UNFINISHED, AnyPath, files_among, new_file, require_free, write_csv
 from qohort.tables.files.source import Source
 from qohort.tables.finding import Finding, warn_of
 from qohort.tables.patients import Reading
@@ -73,7 +73,7 @@ def predict_with_findings(
     overwrite: bool,
 ) -> tuple[pd.DataFrame, list[Finding]]:
     if out is not None:
-        _require_place(out, source, overwrite)
+        _require_place(out, files_among(model, source), overwrite)
     predictions = as_predictor(model).read(source, reading, resumable(device, out))
     table = predictions.table_for(source)
     if out is not None:
@@ -82,10 +82,8 @@ def predict_with_findings(
     return table, predictions.findings
 
 
-def _require_place(out: AnyPath, source: Source, overwrite: bool) -> None:
+def _require_place(out: AnyPath, inputs: tuple[Path, ...], overwrite: bool) -> None:
     place = Path(out).expanduser()
     if place.suffix.lower() != ".csv":
         raise InputError(f"Predictions are written as CSV. Give --out a name that ends in .csv, not {place.name!r}.")
-    if isinstance(source, str | PathLike) and place.resolve() == Path(source).expanduser().resolve():
-        raise InputError(f"{place} is the table of patients itself. Choose another --out.")
-    require_free(place, overwrite=overwrite)
+    require_free(place, overwrite=overwrite, inputs=inputs)

@@ -15,8 +15,9 @@ from qohort.models.fitting.any_estimator import seeded
 from qohort.outcomes.folds import stratified_folds
 from qohort.predictors.storage.file import from_bytes, to_bytes
 from qohort.report.explanation import convergence
+from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
-from qohort.runtime.outputs import AnyPath, new_folder, plain, require_free, write_json
+from qohort.runtime.outputs import AnyPath, plain, write_json
 from qohort.runtime.workers import Progress, Workers
 from qohort.selection.selector import SwarmSelector
 from qohort.selection.swarms import METHODS
@@ -75,7 +76,7 @@ class Selection:
             "frequency": self.frequency,
             "convergence": self.selector.convergence_,
         }
-        with new_folder(out, overwrite=overwrite) as folder:
+        with ResultFolder(out, "select", overwrite).draft() as folder:
             write_json(plain(summary), folder / "selection.json")
             self.plot().savefig(folder / "convergence.png", dpi=160)
         return Path(out)
@@ -159,7 +160,7 @@ def select(
     if method not in (methods := [*METHODS, "exhaustive"]):
         raise InputError(f"There is no --method {method!r}. {suggestion(method, methods)}")
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        ResultFolder(out, "select", overwrite).require_free()
     options = all_options(
         source,
         target=target,
@@ -187,7 +188,7 @@ def select(
     def key(search: Search) -> str:
         return f"{setting} {search.number}"
 
-    with open_journal(out, overwrite=overwrite) as journal:
+    with open_journal(out, "select") as journal:
         whole, *resampled = journal.run(
             Workers(jobs, cluster), _search, shared, tasks, progress, key, to_bytes, from_bytes
         )

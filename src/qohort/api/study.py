@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from qohort.api.study_result import Study
+from qohort.api.study_result import Study, model_file_name, study_file_name
 from qohort.devices.device import Device
+from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
-from qohort.runtime.outputs import AnyPath, require_free
+from qohort.runtime.outputs import AnyPath, files_among
 from qohort.runtime.workers import Progress, Workers
 from qohort.studies.design import design_study
 from qohort.studies.running import run_study
@@ -116,14 +117,16 @@ def study(
     )
     settings = study_settings(options)
     workers = Workers(jobs, cluster)
+    inputs = files_among(source, options["table"], *(join.file for join in options["join"]))
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        results = ResultFolder(out, "study", overwrite, inputs)
+        results.require_free(study_file_name(results), *(model_file_name(model.name) for model in settings.models))
     cohort = load_cohort(options["table"], settings.table)
     design = design_study(cohort, settings)
     study_file = study_file_of(options | in_words(settings), cohort.codebook)
-    with open_journal(out, overwrite=overwrite) as journal:
+    with open_journal(out, "study") as journal:
         fits = run_study(design, workers, journal, progress)
-        result = Study(cohort, design, fits, summarise(cohort, design, fits), study_file)
+        result = Study(cohort, design, fits, summarise(cohort, design, fits), study_file, inputs)
         if out is not None:
             result.save(out, overwrite=overwrite, save_patient_rows=save_patient_rows)
     return result

@@ -15,13 +15,23 @@ from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.study import study_report
 from qohort.report.verdict import verdict
-from qohort.runtime.outputs import AnyPath, new_folder, write_csv, write_json
+from qohort.runtime.folders import ResultFolder
+from qohort.runtime.outputs import AnyPath, write_csv, write_json
 from qohort.studies.design import Design
 from qohort.studies.results import Results
 from qohort.studies.running import ModelFits
 from qohort.studies.study_file.keys import StudyFile
 from qohort.studies.study_file.writing import as_toml
 from qohort.tables import Cohort
+
+
+def study_file_name(results: ResultFolder) -> str:
+    """A study.toml that was run, or that the user put there, holds their comments and edits."""
+    return "study.toml" if results.may_write("study.toml") else "study-as-run.toml"
+
+
+def model_file_name(model: str) -> str:
+    return f"models/{model}.qohort"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +43,8 @@ class Study:
     """All that the study found, as typed values."""
     study_file: StudyFile
     """The codebook and settings that `study.toml` holds."""
+    inputs: tuple[Path, ...] = ()
+    """The files that were read, which `save` leaves as they are."""
     unsaved: dict[str, str] = field(default_factory=dict)
     """The models that the last `save` left out, each with the reason."""
 
@@ -100,12 +112,13 @@ class Study:
         overwrite : whether to replace earlier results there.
         save_patient_rows : whether to save the models that hold training rows too.
         """
-        with new_folder(out, overwrite=overwrite) as folder:
-            self._save_models(folder / "models", save_patient_rows)
+        results = ResultFolder(out, "study", overwrite, self.inputs)
+        with results.draft() as folder:
+            self._save_models(folder, save_patient_rows)
             saved = self.summary.model_copy(update={"verdict": self.verdict, "unsaved": self.unsaved})
             write_json(saved.serialised(), folder / "results.json")
             write_csv(self.predictions, folder / "predictions.csv")
-            (folder / "study.toml").write_text(as_toml(self.study_file, Path(out)), "utf-8")
+            (folder / study_file_name(results)).write_text(as_toml(self.study_file, Path(out)), "utf-8")
             (folder / "report.html").write_text(self.report.html, "utf-8")
             (folder / "figures").mkdir()
             for name, picture in self.report.figures.items():
@@ -113,14 +126,14 @@ class Study:
         return Path(out)
 
     def _save_models(self, folder: Path, save_patient_rows: bool) -> None:
-        folder.mkdir()
+        (folder / "models").mkdir()
         self.unsaved.clear()
         for name, model in self.models.items():
             if not self.design.models[name].save:
                 self.unsaved[name] = "its specification says save=False"
                 continue
             try:
-                save(model, folder / f"{name}.qohort", save_patient_rows=save_patient_rows)
+                save(model, folder / model_file_name(name), save_patient_rows=save_patient_rows)
             except NotSavedError as refusal:
                 self.unsaved[name] = refusal.reason
 

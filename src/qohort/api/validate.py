@@ -15,7 +15,8 @@ from qohort.predictors.predictor import Predictor
 from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.validation import validation_report, validation_verdict
-from qohort.runtime.outputs import AnyPath, new_folder, require_free, write_csv, write_json
+from qohort.runtime.folders import ResultFolder
+from qohort.runtime.outputs import AnyPath, files_among, write_csv, write_json
 from qohort.studies.validation import ValidationResults, summarise_validation
 from qohort.tables import load_patients
 from qohort.tables.files.source import Source
@@ -29,6 +30,8 @@ class Validation:
     """All that the validation found, as typed values."""
     predictions: pd.DataFrame
     """As from `qohort.predict`, for the rows that have an outcome."""
+    inputs: tuple[Path, ...] = ()
+    """The files that were read, which `save` leaves as they are."""
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -62,7 +65,7 @@ class Validation:
         out : the folder.
         overwrite : whether to replace earlier results there.
         """
-        with new_folder(out, overwrite=overwrite) as folder:
+        with ResultFolder(out, "validate", overwrite, self.inputs).draft() as folder:
             write_json(self.summary.model_copy(update={"verdict": self.verdict}).serialised(), folder / "results.json")
             write_csv(self.predictions, folder / "predictions.csv")
             (folder / "report.html").write_text(self.report.html, "utf-8")
@@ -105,8 +108,9 @@ def validate(
     out : the folder to write. Without it no file is written.
     overwrite : whether to replace earlier results there.
     """
+    inputs = files_among(model, source)
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        ResultFolder(out, "validate", overwrite, inputs).require_free()
     predictor = as_predictor(model)
     codebook = predictor.codebook if target is None else predictor.codebook.with_target(str(target))
     patients = load_patients(source, codebook, Reading(sheet, missing, encoding, patient, group), with_outcome=True)
@@ -119,7 +123,7 @@ def validate(
         )
     predictions = predictor.assess(patients, resumable(device, out))
     result = Validation(
-        summarise_validation(predictor, codebook.target, patients.outcome, predictions), predictions.table()
+        summarise_validation(predictor, codebook.target, patients.outcome, predictions), predictions.table(), inputs
     )
     if out is not None:
         result.save(out, overwrite=overwrite)

@@ -20,8 +20,9 @@ from qohort.papers.sections import Section
 from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.reproduction import COLUMNS, opening, reproduction_report
+from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
-from qohort.runtime.outputs import AnyPath, new_folder, plain, require_free, write_json
+from qohort.runtime.outputs import AnyPath, plain, write_json
 from qohort.runtime.software import versions
 from qohort.runtime.workers import Progress, Workers
 
@@ -94,7 +95,7 @@ class Reproduction:
         out : the folder.
         overwrite : whether to replace earlier results there.
         """
-        with new_folder(out, overwrite=overwrite) as folder:
+        with ResultFolder(out, "reproduce", overwrite).draft() as folder:
             write_json(self.results, folder / "results.json")
             (folder / "report.html").write_text(self.report.html, "utf-8")
         return Path(out)
@@ -155,13 +156,13 @@ def reproduce(
     workers = Workers(jobs, cluster)
     recipe = _recipe(paper)
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        ResultFolder(out, "reproduce", overwrite).require_free()
     plan = recipe["plan"] | recipe["quick"] if quick else recipe["plan"]
     if seeds is not None:
         plan = plan | {"seeds": int(seeds)}
     datasets, missing = _gather(recipe["datasets"], data)
     bench = Bench(datasets, plan, recipe["published"])
-    with open_journal(out, overwrite=overwrite) as journal:
+    with open_journal(out, "reproduce") as journal:
         measurements = run_experiments(bench, PAPERS[paper].experiments(bench), workers, journal, progress)
         result = Reproduction(paper, quick, bench, missing, measurements)
         if out is not None:

@@ -6,14 +6,13 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from qohort.errors import InputError
-from qohort.runtime.outputs import UNFINISHED, AnyPath, require_free
+from qohort.runtime.outputs import UNFINISHED, AnyPath
 from qohort.runtime.software import source_digest, versions
 from qohort.runtime.workers import Progress, Result, Task, Workers
-
-FILE = f"{UNFINISHED}fits.sqlite"
 
 
 @dataclass(frozen=True)
@@ -63,39 +62,47 @@ class Journal:
 
 
 @contextmanager
-def open_journal(out: AnyPath | None, *, overwrite: bool) -> Iterator[Journal]:
-    """Holds the folder for this run alone. The journal is deleted if the block finishes, and kept if not."""
+def open_journal(out: AnyPath | None, command: str) -> Iterator[Journal]:
+    """Holds the folder against other runs of the command. The journal is deleted if the block finishes."""
     if out is None:
         yield Journal()
         return
-    folder = require_free(out, overwrite=overwrite, folder=True)
+    folder = Path(out).expanduser()
     is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
+    # In a folder of its own, since on Windows only a folder can be made private.
+    file = folder / f"{UNFINISHED}{command}-fits" / "fits.sqlite"
+    file.parent.mkdir(0o700, parents=True, exist_ok=True)
+    file.touch(0o600)
+    is_needed = True
     try:
-        with closing(sqlite3.connect(folder / FILE, timeout=0, isolation_level=None)) as database:
+        with _locked(file, folder) as database:
+            try:
+                yield Journal(database)
+            except InputError:  # a refusal leaves no trace
+                is_needed = bool(database.execute("select 1 from finished").fetchone())
+                raise
+            is_needed = False
+    finally:
+        if not is_needed:
+            shutil.rmtree(file.parent, ignore_errors=True)
+            if is_new:
+                with suppress(OSError):  # it holds the results
+                    folder.rmdir()
+
+
+@contextmanager
+def _locked(file: Path, folder: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(file, timeout=0, isolation_level=None)) as database:
             # The lock lasts as long as the connection, so the system lifts it if the process is killed.
             database.executescript(
                 "pragma locking_mode = exclusive; begin exclusive;"
                 "create table if not exists finished (key text primary key, result blob); commit;"
             )
-            try:
-                yield Journal(database)
-            except InputError:
-                if not database.execute("select 1 from finished").fetchone():  # a refusal leaves no trace
-                    with suppress(OSError):
-                        (folder / FILE).unlink()
-                        if is_new:
-                            folder.rmdir()
-                raise
+            yield database
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
             raise InputError(f"Another run is writing to {folder}. Wait for it, or choose another --out.") from None
         if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            raise InputError(f"{folder / FILE} is damaged. Delete it to start afresh.") from error
+            raise InputError(f"{file} is damaged. Delete it to start afresh.") from error
         raise OSError(f"{folder} could not be written ({error}). Make room, and run the same command again.") from error
-    for leftover in folder.glob(f"{UNFINISHED}*"):
-        with suppress(OSError):
-            if leftover.is_dir():
-                shutil.rmtree(leftover)
-            else:
-                leftover.unlink()

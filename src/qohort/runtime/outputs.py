@@ -1,14 +1,14 @@
-"""Writes results so that a reader finds all of a file or folder or none of it, and nothing is overwritten."""
+"""Writes a file so that a reader finds all of it or none, and nothing is overwritten unasked."""
 
+import codecs
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,16 +18,22 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from qohort.errors import InputError
+from qohort.runtime.authors import author_of
+from qohort.runtime.drafts import UNFINISHED, remove_dead_drafts, scratch_in
 
 AnyPath = str | os.PathLike[str]
-UNFINISHED = ".unfinished-"
-"""How the names of work in progress start."""
-WRITTEN = ".written.json"
+# What file managers, office programs and network drives leave in a folder, in lower case.
+_CLUTTER = {".ds_store", ".localized", "icon\r", "desktop.ini", "thumbs.db", "ehthumbs.db", ".directory"}
+_CLUTTER_STARTS = ("._", "~$", ".~lock.", ".nfs")
+
+
+def _is_content(name: str) -> bool:
+    return name.lower() not in _CLUTTER and not name.startswith((UNFINISHED, *_CLUTTER_STARTS))
 
 
 def _is_taken(place: Path) -> bool:
     if place.is_dir():
-        return any(not entry.name.startswith(UNFINISHED) for entry in place.iterdir())
+        return any(_is_content(entry.name) for entry in place.iterdir())
     return place.exists()
 
 
@@ -38,16 +44,45 @@ def unused(path: AnyPath) -> Path:
     return next(path for path in paths if not _is_taken(path))
 
 
-def require_free(path: AnyPath, *, overwrite: bool, folder: bool = False) -> Path:
-    """Refuses a place that holds something already, before any time is spent on what would go there."""
-    place = Path(path).expanduser()
+def files_among(*sources: object) -> tuple[Path, ...]:
+    """Those that are paths, and not tables or models in memory."""
+    return tuple(Path(source).expanduser().resolve() for source in sources if isinstance(source, str | os.PathLike))
+
+
+def is_among(file: Path, inputs: Sequence[Path]) -> bool:
+    """Under any spelling, and through any link."""
+    return file.exists() and any(other.exists() and file.samefile(other) for other in inputs)
+
+
+def require_place(place: Path, *, overwrite: bool, folder: bool) -> None:
     if place.exists() and place.is_dir() != folder:
         raise InputError(f"{place} is not a {'folder' if folder else 'file'}. Choose another --out.")
+    remove_dead_drafts(place if place.is_dir() else place.parent)
     if not overwrite and _is_taken(place):
         raise InputError(f"{place} already exists. Choose another --out, or replace it with --overwrite.")
     nearest = next(parent for parent in place.absolute().parents if parent.exists())
     if not (nearest.is_dir() and os.access(place if place.exists() else nearest, os.W_OK)):
         raise InputError(f"{place} cannot be written. Choose another --out.")
+
+
+def require_closed(file: Path) -> None:
+    """Windows replaces no file that a program such as Excel has open."""
+    try:
+        file.open("r+b").close()
+    except PermissionError as error:
+        raise InputError(f"{file} is open in another program, or read-only. Close it, or write elsewhere.") from error
+
+
+def require_free(path: AnyPath, *, overwrite: bool, inputs: Sequence[Path] = ()) -> Path:
+    """Refuses a file that must stay, before any time is spent on what would go there."""
+    place = Path(path).expanduser()
+    if is_among(place, inputs):
+        raise InputError(f"{place} is an input, so it will not be replaced. Choose another name.")
+    if place.is_file() and (command := author_of(place)):
+        raise InputError(f"{place} was written by qohort {command}, so it will not be replaced. Choose another name.")
+    require_place(place, overwrite=overwrite, folder=False)
+    if place.is_file():
+        require_closed(place)
     return place
 
 
@@ -55,42 +90,10 @@ def require_free(path: AnyPath, *, overwrite: bool, folder: bool = False) -> Pat
 def new_file(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
     """A path to write to. The file moves to `path` once the block has finished."""
     place = require_free(path, overwrite=overwrite)
-    place.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=UNFINISHED, dir=place.parent) as scratch:
-        yield Path(scratch, place.name)
-        Path(scratch, place.name).replace(place)
-
-
-@contextmanager
-def new_folder(path: AnyPath, *, overwrite: bool = False) -> Iterator[Path]:
-    """A folder to write in. What it holds moves into `path` once the block has finished.
-
-    Overwriting removes the files that were written there in this way before, and leaves the user's own.
-    """
-    place = require_free(path, overwrite=overwrite, folder=True)
-    home = place if place.exists() else place.parent
-    home.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=UNFINISHED, dir=home) as scratch:
-        draft = Path(scratch, "new")
-        draft.mkdir()
+    with scratch_in(place.parent) as scratch:
+        draft = scratch / place.name
         yield draft
-        written = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
-        # Only subfolders hold files whose names differ from run to run.
-        if any(entry.is_dir() for entry in draft.iterdir()):
-            (draft / WRITTEN).write_text(json.dumps(written), "utf-8")
-        if not place.exists():
-            draft.rename(place)
-            return
-        earlier = json.loads((place / WRITTEN).read_text("utf-8")) if (place / WRITTEN).is_file() else []
-        for file in place.glob("*/*"):
-            if file.relative_to(place).as_posix() in earlier:
-                file.unlink()
-        for entry in sorted(draft.rglob("*")):
-            target = place / entry.relative_to(draft)
-            if entry.is_dir():
-                target.mkdir(exist_ok=True)
-            else:
-                entry.replace(target)
+        draft.replace(place)
 
 
 def plain(value: Any) -> Any:
@@ -115,7 +118,13 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
         pa.array(values, from_pandas=True) if values.dtype.kind in "iuf" else _as_text(values)
         for _, values in frame.items()
     ]
-    arrow_csv.write_csv(pa.table(columns, names=_as_text(frame.columns).to_pylist()), path)
+    names = _as_text(frame.columns)
+    texts = [names, *(column for column in columns if column.type == pa.string())]
+    is_ascii = all(pc.all(pc.string_is_ascii(text), min_count=0).as_py() for text in texts)
+    with path.open("wb") as file:
+        if not is_ascii:  # without the mark, Excel reads accents in the machine's own code page
+            file.write(codecs.BOM_UTF8)
+        arrow_csv.write_csv(pa.table(columns, names=names.to_pylist()), file)
 
 
 def _as_text(values: pd.Series | pd.Index) -> pa.Array:

@@ -95,7 +95,7 @@ def test_predict_overwrites_nothing(path, tmp_path, monkeypatch):
     for out, message in refusals.items():
         with pytest.raises(InputError, match=message):
             qohort.predict(path, "new.csv", out=out)
-    with pytest.raises(InputError, match="table of patients itself"):
+    with pytest.raises(InputError, match="is an input"):
         qohort.predict(path, "new.csv", out="./new.csv", overwrite=True)
     with pytest.raises(InputError, match="lacks: 'ward'"):
         qohort.predict(path, NEW.drop(columns="ward"), out="risks.csv")

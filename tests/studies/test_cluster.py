@@ -31,13 +31,13 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed():
 
 
 def test_a_worker_with_other_code_is_refused(monkeypatch):
-    monkeypatch.setattr("qohort.runtime.workers.source_digest", lambda: "another")
+    monkeypatch.setattr("qohort.runtime.cluster.client.source_digest", lambda: "another")
     with LocalCluster(n_workers=1, **LOOPBACK) as cluster, pytest.raises(InputError, match="same version"):
         qohort.study(TABLE, "outcome", cluster=cluster.scheduler_address, **STUDY)
 
 
 def test_an_address_where_no_scheduler_answers_is_named(monkeypatch):
-    monkeypatch.setattr("qohort.runtime.workers.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("qohort.runtime.cluster.client.CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match="No Dask scheduler answers"):

@@ -13,6 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 import qohort
 from qohort import InputError
 from qohort.runtime import journal
+from qohort.runtime.outputs import unused
 
 TABLE = patients.clinic(80)
 OPTIONS = {"models": ["multi-vqc", "tree", "kernel"], "repeats": 1, "folds": 3, "twins": False, "jobs": 1}
@@ -45,9 +46,29 @@ def unbroken(tmp_path_factory):
 
 def test_an_interrupted_study_resumes_to_the_same_files(unbroken, tmp_path):
     study(tmp_path, stop_at=8)
-    assert list(contents(tmp_path)) == [journal.FILE]
-    assert study(tmp_path)[1] == 7  # the kernel's final fit holds patient rows, so it was not kept
+    assert list(contents(tmp_path)) == [".unfinished-study-fits/fits.sqlite"]
+    assert study(tmp_path)[1] == 8
     assert contents(tmp_path) == unbroken
+
+
+def test_clutter_does_not_stop_a_study_from_resuming(tmp_path):
+    study(tmp_path, stop_at=2)
+    for name in ".DS_Store", "Desktop.ini", "Thumbs.db", "._report.html", "~$notes.docx", ".~lock.predictions.csv#":
+        (tmp_path / name).write_text("clutter")
+    assert unused(tmp_path) == tmp_path
+    assert study(tmp_path, stop_at=0)[1] == 2
+
+
+def test_a_finished_command_leaves_the_fits_and_paid_jobs_of_others(tmp_path):
+    study(tmp_path, stop_at=2)
+    (tmp_path / ".unfinished-out-jobs").mkdir()
+    (tmp_path / ".unfinished-out-jobs" / "job.npz").write_text("paid")
+    before = contents(tmp_path)
+    with journal.open_journal(tmp_path, "select"):
+        pass
+    assert contents(tmp_path) == before
+    assert study(tmp_path, models=["tree"])[1] == 1
+    assert (tmp_path / ".unfinished-out-jobs" / "job.npz").read_text() == "paid"
 
 
 def in_a_process(tmp_path, progress):
@@ -60,7 +81,7 @@ def in_a_process(tmp_path, progress):
 def test_a_killed_study_resumes(unbroken, tmp_path):
     killed = in_a_process(tmp_path, "lambda done, _: done == 6 and os.kill(os.getpid(), 9)")
     assert killed.returncode == -signal.SIGKILL
-    assert study(tmp_path / "out")[1] == 5
+    assert study(tmp_path / "out")[1] == 6
     assert contents(tmp_path / "out") == unbroken
 
 
@@ -81,7 +102,7 @@ for _, worker in Workers(2).run(lambda shared, task: os.getpid(), None, range(4)
 def test_a_study_resumes_after_the_disk_was_full(unbroken, tmp_path):
     fill_up = "lambda done, _: done == 6 and resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))"
     assert "Make room" in in_a_process(tmp_path, fill_up).stderr
-    assert study(tmp_path / "out")[1] == 5
+    assert study(tmp_path / "out")[1] == 6
     assert contents(tmp_path / "out") == unbroken
 
 
@@ -118,7 +139,7 @@ def test_only_the_fits_of_code_with_a_version_are_reused(step, kept, model, tmp_
     models = [("mine", make_pipeline(FunctionTransformer(step), model))]
     study(tmp_path, stop_at=4, models=models)
     result, found = study(tmp_path, models=models)
-    assert found == kept  # of the three folds; the final model is not one that qohort can store
+    assert found == kept  # of the three folds; a final model is never kept
     assert result.results == study(None, models=models)[0].results
 
 
@@ -129,7 +150,7 @@ def test_another_version_of_a_library_reuses_nothing(tmp_path, monkeypatch):
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
-    with journal.open_journal(tmp_path / "out", overwrite=False):
+    with journal.open_journal(tmp_path / "out", "study"):
         assert "Another run is writing to out" in in_a_process(tmp_path, "print").stderr
         with pytest.raises(InputError, match="Another run"):
             study(tmp_path / "out")

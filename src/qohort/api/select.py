@@ -125,6 +125,7 @@ def select(
     seed: int = 0,
     jobs: int | None = None,
     cluster: Any = None,
+    allow_unencrypted: bool = False,
     out: AnyPath | None = None,
     overwrite: bool = False,
     progress: Progress = lambda done, total: None,
@@ -152,7 +153,8 @@ def select(
     resamples : how often the search is repeated, each time on four fifths of the patients.
     seed : fixes the samples and the searches.
     jobs : processes. None is one for each core. Results do not depend on it.
-    cluster : a Dask scheduler's address or a client. The table goes to its workers.
+    cluster : a Dask scheduler's file or address, or a client. The table goes to its workers.
+    allow_unencrypted : whether it may go to other machines without TLS.
     out : the folder to write. Without it no file is written.
     overwrite : whether to replace earlier results there.
     progress : called with the work done and the total.
@@ -184,13 +186,15 @@ def select(
     shared = (cohort, SwarmSelector(None, method, size or None, n_jobs=1), seed)
     tasks = _searches(cohort, resamples, np.random.default_rng(seed))
     setting = f"{cohort.sha256} {method} {size} {seed}"
+    names_patients = any(column.personal for column in cohort.codebook.columns)
 
-    def key(search: Search) -> str:
-        return f"{setting} {search.number}"
+    def key(search: Search) -> str | None:
+        """A selector holds its features' names, and those of a kept identifier are patients'."""
+        return None if names_patients else f"{setting} {search.number}"
 
     with open_journal(out, "select") as journal:
         whole, *resampled = journal.run(
-            Workers(jobs, cluster), _search, shared, tasks, progress, key, to_bytes, from_bytes
+            Workers(jobs, cluster, allow_unencrypted), _search, shared, tasks, progress, key, to_bytes, from_bytes
         )
         result = Selection(cohort, whole, resampled)
         if out is not None:

@@ -48,6 +48,7 @@ def study(
     device: Device | None = None,
     jobs: int | None = None,
     cluster: Any = None,
+    allow_unencrypted: bool = False,
     out: AnyPath | None = None,
     overwrite: bool = False,
     save_patient_rows: bool = False,
@@ -82,7 +83,8 @@ def study(
     twins : whether each quantum model is also run without entanglement, as by default.
     device : a simulated backend on which the quantum models are also tried.
     jobs : processes. None is one for each core. Results do not depend on it.
-    cluster : a Dask scheduler's address or a client. The table goes to its workers.
+    cluster : a Dask scheduler's file or address, or a client. The table goes to its workers.
+    allow_unencrypted : whether it may go to other machines without TLS.
     out : the folder to write. Without it no file is written.
     overwrite : whether to replace earlier results there.
     save_patient_rows : whether to save the models that hold training rows too.
@@ -116,7 +118,7 @@ def study(
         device=device,
     )
     settings = study_settings(options)
-    workers = Workers(jobs, cluster)
+    workers = Workers(jobs, cluster, allow_unencrypted)
     inputs = files_among(source, options["table"], *(join.file for join in options["join"]))
     if out is not None:
         results = ResultFolder(out, "study", overwrite, inputs)

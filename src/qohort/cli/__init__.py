@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from qohort.cli import biomarkers, check, demo, export, predict, reproduce, select, study, validate
+from qohort.cli import biomarkers, check, cluster, demo, export, predict, reproduce, select, study, validate
 from qohort.errors import InputError
-from qohort.runtime.own_process import collect_garbage_seldom
+from qohort.runtime.own_process import collect_garbage_seldom, when_told_to_stop
 
 app = typer.Typer(
     help="Quantum machine learning on clinical tables, compared honestly with classical models.",
@@ -29,6 +29,7 @@ for command in (
     reproduce.reproduce,
 ):
     app.command()(command)
+app.add_typer(cluster.app, name="cluster")
 
 
 def _show_version(asked: bool) -> None:
@@ -50,7 +51,8 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a terminal that lacks a letter must not cost the results
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="qohort")
+        with when_told_to_stop(lambda signal: sys.exit(128 + signal)):
+            app(prog_name="qohort")
     except InputError as error:
         typer.echo(f"Error: {error}", err=True)
         sys.exit(2)

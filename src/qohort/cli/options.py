@@ -31,7 +31,12 @@ Categorical = Annotated[list[str] | None, option("COL", "These numbers are codes
 Missing = Annotated[list[str] | None, option("[COL=]VALUE", "This means missing, there or everywhere. Repeatable.")]
 Sheet = Annotated[str | None, option("NAME", "The sheet of a workbook.")]
 Models = Annotated[str | None, typer.Option(metavar="A,B", help="The models to run.", show_default="all")]
-Cluster = Annotated[str | None, option("ADDRESS", "A Dask scheduler. Patient data goes to its workers.")]
+Cluster = Annotated[
+    str | None, option("FILE", "A Dask scheduler's file, or its address. Patient data goes to its workers.")
+]
+AllowUnencrypted = Annotated[
+    bool, typer.Option("--allow-unencrypted", help="Send it to other machines even if the cluster has no TLS.")
+]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random choice.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")]
 OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.", show_default="a new folder")]

@@ -18,6 +18,7 @@ def reproduce(
     ] = None,
     jobs: o.Jobs = None,
     cluster: o.Cluster = None,
+    allow_unencrypted: o.AllowUnencrypted = False,
     out: o.OutFolder = None,
     overwrite: o.Overwrite = False,
 ) -> None:
@@ -35,6 +36,7 @@ def reproduce(
             seeds=seeds,
             jobs=jobs,
             cluster=cluster,
+            allow_unencrypted=allow_unencrypted,
             out=folder,
             overwrite=overwrite,
             progress=progress,

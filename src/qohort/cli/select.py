@@ -26,6 +26,7 @@ def select(
     seed: o.Seed = 0,
     jobs: o.Jobs = None,
     cluster: o.Cluster = None,
+    allow_unencrypted: o.AllowUnencrypted = False,
     out: o.OutFolder = None,
     overwrite: o.Overwrite = False,
 ) -> None:
@@ -59,6 +60,7 @@ def select(
             seed=seed,
             jobs=jobs,
             cluster=cluster,
+            allow_unencrypted=allow_unencrypted,
             out=folder,
             overwrite=overwrite,
             progress=progress,

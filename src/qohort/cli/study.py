@@ -59,6 +59,7 @@ def study(
     noise: o.Noise = None,
     jobs: o.Jobs = None,
     cluster: o.Cluster = None,
+    allow_unencrypted: o.AllowUnencrypted = False,
     out: o.OutFolder = None,
     overwrite: o.Overwrite = False,
     save_patient_rows: Annotated[
@@ -100,6 +101,7 @@ def study(
         device=None if device.is_exact else device,
         jobs=jobs,
         cluster=cluster,
+        allow_unencrypted=allow_unencrypted,
         overwrite=overwrite,
         save_patient_rows=save_patient_rows,
     )

@@ -131,6 +131,7 @@ def reproduce(
     seeds: int | None = None,
     jobs: int | None = None,
     cluster: Any = None,
+    allow_unencrypted: bool = False,
     out: AnyPath | None = None,
     overwrite: bool = False,
     progress: Progress = lambda done, total: None,
@@ -144,7 +145,8 @@ def reproduce(
     quick : a reduced run, which shows that everything works.
     seeds : reruns of the published protocol. None is 10, or fewer with `quick`.
     jobs : processes. None is one for each core. Results do not depend on it.
-    cluster : a Dask scheduler's address or a client. The table goes to its workers.
+    cluster : a Dask scheduler's file or address, or a client. The table goes to its workers.
+    allow_unencrypted : whether it may go to other machines without TLS.
     out : the folder to write. Without it no file is written.
     overwrite : whether to replace earlier results there.
     progress : called with the work done and the total.
@@ -153,7 +155,7 @@ def reproduce(
         raise InputError(f"There is no paper {paper!r}. {suggestion(paper, PAPERS)}")
     if seeds is not None and not (isinstance(seeds, Integral) and seeds > 0):
         raise InputError(f"--seeds takes a whole number from 1 up, not {seeds!r}.")
-    workers = Workers(jobs, cluster)
+    workers = Workers(jobs, cluster, allow_unencrypted)
     recipe = _recipe(paper)
     if out is not None:
         ResultFolder(out, "reproduce", overwrite).require_free()

@@ -59,7 +59,7 @@ def author_of(file: Path) -> str | None:
 
 def _recognised(folder: Path, listed: list[str], asked: list[str]) -> dict[str, str]:
     """A copy of a folder often lacks its hidden list, and an earlier list names no command."""
-    written = {}
+    written: dict[str, str] = {}
     for command, layout in LAYOUTS.items():
         if layout.is_in(folder):
             usual = [*layout.files, *(name for name in asked if name.startswith(layout.subfolders))]

@@ -15,8 +15,6 @@ UNFINISHED = ".unfinished-"
 """How the names of work in progress start."""
 _DRAFTS = UNFINISHED + "[a-z0-9_]" * 8  # journals and a device's checkpoints have a further hyphen
 _MOVES = ".moves"
-# On Windows a file keeps the access of the folder that it was made in, so colleagues could not open the results.
-_MODE = 0o777 if sys.platform == "win32" else 0o700
 
 
 @contextmanager
@@ -27,7 +25,8 @@ def scratch_in(home: Path) -> Iterator[Path]:
     scratch = home / f"{UNFINISHED}{secrets.token_hex(4)}"
     with _holding(scratch):
         try:
-            scratch.mkdir(_MODE)
+            # On Windows a file keeps the access of the folder that it was made in, which would shut colleagues out.
+            scratch.mkdir(0o777 if sys.platform == "win32" else 0o700)
             yield scratch
         finally:
             _discard(scratch)

@@ -42,12 +42,13 @@ class Journal:
         results = {number: load(kept) for number in keys if (kept := self._read(keys[number]))}
         left = [number for number in range(len(tasks)) if number not in results]
         progress(len(results), len(tasks))
-        for place, result in workers.run(work, shared, [tasks[number] for number in left]):
-            number = left[place]
-            results[number] = result
-            if number in keys:
-                self._write(keys[number], dump(result))
-            progress(len(results), len(tasks))
+        with closing(workers.run(work, shared, [tasks[number] for number in left])) as finishing:
+            for place, result in finishing:
+                number = left[place]
+                results[number] = result
+                if number in keys:
+                    self._write(keys[number], dump(result))
+                progress(len(results), len(tasks))
         return [results[number] for number in range(len(tasks))]
 
     def _read(self, key: str) -> bytes | None:

@@ -29,10 +29,10 @@ def tasks_of(design: Design) -> list[Task]:
     repeated = [name for name in design.estimators if name not in design.probes]
     shuffles = range(1, design.settings.permutations + 1)
     return [
-        *(Task(name) for name in main),
         *(Task(name, repeat, fold) for repeat, fold, name in product(repeats, folds, repeated)),
         *(Task(name, 0, fold) for fold, name in product(folds, design.probes)),
         *(Task(name, 0, fold, shuffle) for shuffle, fold, name in product(shuffles, folds, main)),
+        *(Task(name) for name in main),  # last, since an interrupted run does not keep them
     ]
 
 
@@ -122,8 +122,8 @@ def run_study(design: Design, workers: Workers, journal: Journal, progress: Prog
     digests = {name: joblib.hash(estimator) for name, estimator in design.estimators.items() if is_versioned(estimator)}
 
     def key(task: Task) -> str | None:
-        is_withheld = task.fold == FINAL and task.model in design.models and not design.models[task.model].save
-        if is_withheld or task.model not in digests:
+        # Only a final fit keeps its model, whose ranges, medians and knots are some patients' own values.
+        if task.fold == FINAL or task.model not in digests:
             return None
         return f"{shared} {digests[task.model]} {task}"
 

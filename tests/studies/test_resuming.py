@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import patients
@@ -141,6 +142,12 @@ def test_only_the_fits_of_code_with_a_version_are_reused(step, kept, model, tmp_
     result, found = study(tmp_path, models=models)
     assert found == kept  # of the three folds; a final model is never kept
     assert result.results == study(None, models=models)[0].results
+
+
+def test_the_digest_of_the_code_covers_the_models(monkeypatch):
+    before, read = journal.source_digest(), Path.read_text
+    monkeypatch.setattr(Path, "read_text", lambda file, *how: read(file, *how) + "#" * (file.name == "multi_vqc.py"))
+    assert journal.source_digest.__wrapped__() != before
 
 
 def test_another_version_of_a_library_reuses_nothing(tmp_path, monkeypatch):

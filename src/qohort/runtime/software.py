@@ -19,7 +19,7 @@ def versions(*others: str) -> dict[str, str]:
 @cache
 def source_digest() -> str:
     """Of qohort's own code, since an install from git can change without a new version."""
-    sources = (path.read_text("utf-8") for path in sorted(Path(__file__).parent.rglob("*.py")))
+    sources = (path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.py")))
     return hashlib.sha256("".join(sources).encode()).hexdigest()
 
 

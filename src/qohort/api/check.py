@@ -120,14 +120,8 @@ def check(
     write : a .toml file to save the codebook and settings in, to edit and then give to `qohort.study`.
     overwrite : whether to replace that file.
     """
-    if write is not None and Path(write).suffix.lower() != ".toml":
-        raise InputError(f"Give --write a name that ends in .toml, not {Path(write).name!r}.")
-    if write is not None and Path(write).expanduser().exists() and not overwrite:
-        raise InputError(
-            f"{write} already exists, and may hold your edits. Choose another --write, or add --overwrite."
-        )
     if write is not None:
-        require_free(write, overwrite=overwrite, inputs=files_among(source, table))
+        _require_place(Path(write), files_among(source, table), overwrite)
     options = all_options(
         source,
         target=target,
@@ -149,3 +143,13 @@ def check(
         with new_file(write, overwrite=overwrite) as draft:
             draft.write_text(as_toml(study_file_of(options, cohort.codebook), Path(write).parent), "utf-8")
     return Check(cohort)
+
+
+def _require_place(write: Path, inputs: tuple[Path, ...], overwrite: bool) -> None:
+    if write.suffix.lower() != ".toml":
+        raise InputError(f"Give --write a name that ends in .toml, not {write.name!r}.")
+    place = require_free(write, overwrite=True, inputs=inputs)
+    if place.exists() and not overwrite:
+        raise InputError(
+            f"{write} already exists, and may hold your edits. Choose another --write, or add --overwrite."
+        )

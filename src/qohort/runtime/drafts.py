@@ -34,8 +34,9 @@ def scratch_in(home: Path) -> Iterator[Path]:
 
 def remove_dead_drafts(home: Path) -> None:
     for scratch in home.glob(_DRAFTS):
-        with suppress(OSError):  # such as the timeout on a live run's lock
-            if sys.platform == "win32" or scratch.lstat().st_uid == os.geteuid():
+        with suppress(OSError, ValueError):  # the timeout on a live run's lock, or a damaged note
+            is_the_users = sys.platform == "win32" or scratch.lstat().st_uid == os.geteuid()
+            if is_the_users:
                 with _holding(scratch):
                     _discard(scratch)
 

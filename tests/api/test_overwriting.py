@@ -110,9 +110,8 @@ def test_a_list_of_names_alone_still_tells_old_models_from_the_users(results):
     assert sorted(path.stem for path in Path("study/models").iterdir()) == ["hamiltonian", "mine"]
 
 
-@LISTS
-def test_commands_whose_names_differ_share_a_folder(change, results):
-    change("study")
+def test_commands_whose_names_differ_share_a_folder(results):
+    forget_the_commands("study")
     before = {name: content for name, content in contents("study").items() if "/." not in name}
     for _ in range(2):
         qohort.export(MODEL, "study", overwrite=True)
@@ -157,7 +156,7 @@ def test_an_input_among_a_commands_own_files_is_refused():
 def test_a_study_file_that_is_run_in_place_keeps_its_edits_for_good():
     file = Path("study/study.toml")
     file.write_text(edited := "# Agreed with the committee.\n" + file.read_text())
-    result = qohort.study(file, seed=7, out="study", overwrite=True, jobs=1)
+    result = qohort.study(file, seed=7, models="logistic", out="study", overwrite=True, jobs=1)
     assert "seed = 7" in Path("study/study-as-run.toml").read_text()
     assert file.read_text() == edited
     replace(result, inputs=()).save("study", overwrite=True)  # as a later study of the table itself

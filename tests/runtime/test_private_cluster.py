@@ -27,11 +27,11 @@ MANUAL = Path(__file__).parents[2] / "docs" / "clusters.md"
 STAND_INS = {
     "hostname": "echo 127.0.0.1",
     "srun": 'shift; exec "$@"',
-    # The study waits for the test's word, and is kept short.
+    # The study is kept short, and waits for the test's word.
     "qohort": f"""
 if [ "$1" = study ]; then
     until [ -e go ]; do sleep 0.1; done
-    set -- "$@" --models logistic --folds 2 --repeats 1
+    set -- "$@" --models tree --folds 2 --repeats 1
 fi
 exec "{sys.executable}" -m qohort "$@"
 """,
@@ -87,7 +87,7 @@ def test_the_manuals_script_runs_a_study_and_admits_nobody_without_its_key(job, 
 
     (tmp_path / "go").touch()
     assert process.wait(timeout=120) == 0
-    assert json.loads((tmp_path / "study" / "results.json").read_text())["models"]["logistic"]["status"] == "finished"
+    assert json.loads((tmp_path / "study" / "results.json").read_text())["models"]["tree"]["status"] == "finished"
     assert not file.exists()
 
 

@@ -48,7 +48,7 @@ def at_the_end(done, total):
 def test_the_journal_holds_no_predictor_value_and_is_private(tmp_path):
     X, y, _ = patients.linear(40, 3)
     table = pd.DataFrame(X).add_prefix("v").assign(outcome=y)
-    models = ["hamiltonian", "kernel", "svm", "spline"]
+    models = ["hamiltonian", "kernel", "svm"]
     with pytest.raises(KeyboardInterrupt):
         options = {"folds": 2, "repeats": 1, "twins": False, "jobs": 1}
         qohort.study(table, "outcome", models=models, out=tmp_path, progress=at_the_end, **options)

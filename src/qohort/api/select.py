@@ -15,8 +15,9 @@ from qohort.models.fitting.any_estimator import seeded
 from qohort.outcomes.folds import stratified_folds
 from qohort.predictors.storage.file import from_bytes, to_bytes
 from qohort.report.explanation import convergence
+from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
-from qohort.runtime.outputs import AnyPath, new_folder, plain, require_free, write_json
+from qohort.runtime.outputs import AnyPath, plain, write_json
 from qohort.runtime.workers import Progress, Workers
 from qohort.selection.selector import SwarmSelector
 from qohort.selection.swarms import METHODS
@@ -75,7 +76,7 @@ class Selection:
             "frequency": self.frequency,
             "convergence": self.selector.convergence_,
         }
-        with new_folder(out, overwrite=overwrite) as folder:
+        with ResultFolder(out, "select", overwrite).draft() as folder:
             write_json(plain(summary), folder / "selection.json")
             self.plot().savefig(folder / "convergence.png", dpi=160)
         return Path(out)
@@ -124,6 +125,7 @@ def select(
     seed: int = 0,
     jobs: int | None = None,
     cluster: Any = None,
+    allow_unencrypted: bool = False,
     out: AnyPath | None = None,
     overwrite: bool = False,
     progress: Progress = lambda done, total: None,
@@ -151,7 +153,8 @@ def select(
     resamples : how often the search is repeated, each time on four fifths of the patients.
     seed : fixes the samples and the searches.
     jobs : processes. None is one for each core. Results do not depend on it.
-    cluster : a Dask scheduler's address or a client. The table goes to its workers.
+    cluster : a Dask scheduler's file or address, or a client. The table goes to its workers.
+    allow_unencrypted : whether it may go to other machines without TLS.
     out : the folder to write. Without it no file is written.
     overwrite : whether to replace earlier results there.
     progress : called with the work done and the total.
@@ -159,7 +162,7 @@ def select(
     if method not in (methods := [*METHODS, "exhaustive"]):
         raise InputError(f"There is no --method {method!r}. {suggestion(method, methods)}")
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        ResultFolder(out, "select", overwrite).require_free()
     options = all_options(
         source,
         target=target,
@@ -183,13 +186,15 @@ def select(
     shared = (cohort, SwarmSelector(None, method, size or None, n_jobs=1), seed)
     tasks = _searches(cohort, resamples, np.random.default_rng(seed))
     setting = f"{cohort.sha256} {method} {size} {seed}"
+    names_patients = any(column.personal for column in cohort.codebook.columns)
 
-    def key(search: Search) -> str:
-        return f"{setting} {search.number}"
+    def key(search: Search) -> str | None:
+        """A selector holds its features' names, and those of a kept identifier are patients'."""
+        return None if names_patients else f"{setting} {search.number}"
 
-    with open_journal(out, overwrite=overwrite) as journal:
+    with open_journal(out, "select") as journal:
         whole, *resampled = journal.run(
-            Workers(jobs, cluster), _search, shared, tasks, progress, key, to_bytes, from_bytes
+            Workers(jobs, cluster, allow_unencrypted), _search, shared, tasks, progress, key, to_bytes, from_bytes
         )
         result = Selection(cohort, whole, resampled)
         if out is not None:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from qohort.api.study_result import Study
+from qohort.api.study_result import Study, model_file_name, study_file_name
 from qohort.devices.device import Device
+from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
-from qohort.runtime.outputs import AnyPath, require_free
+from qohort.runtime.outputs import AnyPath, files_among
 from qohort.runtime.workers import Progress, Workers
 from qohort.studies.design import design_study
 from qohort.studies.running import run_study
@@ -47,6 +48,7 @@ def study(
     device: Device | None = None,
     jobs: int | None = None,
     cluster: Any = None,
+    allow_unencrypted: bool = False,
     out: AnyPath | None = None,
     overwrite: bool = False,
     save_patient_rows: bool = False,
@@ -81,7 +83,8 @@ def study(
     twins : whether each quantum model is also run without entanglement, as by default.
     device : a simulated backend on which the quantum models are also tried.
     jobs : processes. None is one for each core. Results do not depend on it.
-    cluster : a Dask scheduler's address or a client. The table goes to its workers.
+    cluster : a Dask scheduler's file or address, or a client. The table goes to its workers.
+    allow_unencrypted : whether it may go to other machines without TLS.
     out : the folder to write. Without it no file is written.
     overwrite : whether to replace earlier results there.
     save_patient_rows : whether to save the models that hold training rows too.
@@ -115,15 +118,17 @@ def study(
         device=device,
     )
     settings = study_settings(options)
-    workers = Workers(jobs, cluster)
+    workers = Workers(jobs, cluster, allow_unencrypted)
+    inputs = files_among(source, options["table"], *(join.file for join in options["join"]))
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        results = ResultFolder(out, "study", overwrite, inputs)
+        results.require_free(study_file_name(results), *(model_file_name(model.name) for model in settings.models))
     cohort = load_cohort(options["table"], settings.table)
     design = design_study(cohort, settings)
     study_file = study_file_of(options | in_words(settings), cohort.codebook)
-    with open_journal(out, overwrite=overwrite) as journal:
+    with open_journal(out, "study") as journal:
         fits = run_study(design, workers, journal, progress)
-        result = Study(cohort, design, fits, summarise(cohort, design, fits), study_file)
+        result = Study(cohort, design, fits, summarise(cohort, design, fits), study_file, inputs)
         if out is not None:
             result.save(out, overwrite=overwrite, save_patient_rows=save_patient_rows)
     return result

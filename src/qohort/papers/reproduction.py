@@ -20,8 +20,9 @@ from qohort.papers.sections import Section
 from qohort.report.notebook import framed
 from qohort.report.page import Report
 from qohort.report.reproduction import COLUMNS, opening, reproduction_report
+from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
-from qohort.runtime.outputs import AnyPath, new_folder, plain, require_free, write_json
+from qohort.runtime.outputs import AnyPath, plain, write_json
 from qohort.runtime.software import versions
 from qohort.runtime.workers import Progress, Workers
 
@@ -94,7 +95,7 @@ class Reproduction:
         out : the folder.
         overwrite : whether to replace earlier results there.
         """
-        with new_folder(out, overwrite=overwrite) as folder:
+        with ResultFolder(out, "reproduce", overwrite).draft() as folder:
             write_json(self.results, folder / "results.json")
             (folder / "report.html").write_text(self.report.html, "utf-8")
         return Path(out)
@@ -130,6 +131,7 @@ def reproduce(
     seeds: int | None = None,
     jobs: int | None = None,
     cluster: Any = None,
+    allow_unencrypted: bool = False,
     out: AnyPath | None = None,
     overwrite: bool = False,
     progress: Progress = lambda done, total: None,
@@ -143,7 +145,8 @@ def reproduce(
     quick : a reduced run, which shows that everything works.
     seeds : reruns of the published protocol. None is 10, or fewer with `quick`.
     jobs : processes. None is one for each core. Results do not depend on it.
-    cluster : a Dask scheduler's address or a client. The table goes to its workers.
+    cluster : a Dask scheduler's file or address, or a client. The table goes to its workers.
+    allow_unencrypted : whether it may go to other machines without TLS.
     out : the folder to write. Without it no file is written.
     overwrite : whether to replace earlier results there.
     progress : called with the work done and the total.
@@ -152,16 +155,16 @@ def reproduce(
         raise InputError(f"There is no paper {paper!r}. {suggestion(paper, PAPERS)}")
     if seeds is not None and not (isinstance(seeds, Integral) and seeds > 0):
         raise InputError(f"--seeds takes a whole number from 1 up, not {seeds!r}.")
-    workers = Workers(jobs, cluster)
+    workers = Workers(jobs, cluster, allow_unencrypted)
     recipe = _recipe(paper)
     if out is not None:
-        require_free(out, overwrite=overwrite, folder=True)
+        ResultFolder(out, "reproduce", overwrite).require_free()
     plan = recipe["plan"] | recipe["quick"] if quick else recipe["plan"]
     if seeds is not None:
         plan = plan | {"seeds": int(seeds)}
     datasets, missing = _gather(recipe["datasets"], data)
     bench = Bench(datasets, plan, recipe["published"])
-    with open_journal(out, overwrite=overwrite) as journal:
+    with open_journal(out, "reproduce") as journal:
         measurements = run_experiments(bench, PAPERS[paper].experiments(bench), workers, journal, progress)
         result = Reproduction(paper, quick, bench, missing, measurements)
         if out is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -24,3 +25,10 @@ def suggestion(wanted: str, known: Iterable[str], shown: int = 12) -> str:
         return f"Did you mean {folded[close[0]]!r}?"
     more = f" and {len(names) - shown} more" if len(names) > shown else ""
     return f"Choose from {', '.join(map(repr, names[:shown]))}{more}."
+
+
+def require_whole(option: str, value: object, least: int, most: int | None = None) -> int:
+    if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
+        end = "up" if most is None else f"to {most:,}"
+        raise InputError(f"--{option} takes a whole number from {least} {end}, not {value!r}.")
+    return int(value)

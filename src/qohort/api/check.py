@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from qohort.errors import InputError
+from qohort.outcomes.privacy import PatientOfRow, are_few, bounds, can_describe, count_patients, rounded
 from qohort.report.verdict import outcome_sentence, patients_sentence
 from qohort.runtime.outputs import AnyPath, files_among, new_file, require_free
-from qohort.studies.cohort_table import FEWEST_TO_DESCRIBE
 from qohort.studies.study_file.reading import all_options, table_settings
 from qohort.studies.study_file.writing import as_toml, study_file_of
 from qohort.tables import Cohort, load_cohort
@@ -47,10 +47,9 @@ class Check:
             values = self.cohort.features[entry.name]
             assert entry.column is not None
             numbers = (values.cat.codes.where(values.notna()) if entry.column.kind == "category" else values).to_numpy()
-            known = np.sort(numbers[~np.isnan(numbers)])
-            holds = _values(entry.column, known, entry.unit)
+            holds = _values(entry.column, numbers, self.cohort.grouping.patients, entry.unit)
             labelled = f"{entry.label}: {holds}" if entry.label else holds
-            rows.append((entry.name, entry.column.kind, f"{len(values) - len(known):,}", labelled))
+            rows.append((entry.name, entry.column.kind, f"{np.isnan(numbers).sum():,}", labelled))
         roles = {entry.name: entry.role for entry in self.cohort.codebook.with_role("patient", "site", "group")}
         rows += [(name, roles.get(name, "left out"), "", why) for name, why in self.cohort.excluded.items()]
         return pd.DataFrame(rows, columns=["column", "read as", "missing", "holds"])
@@ -68,16 +67,20 @@ class Check:
         return "\n".join([*self.introduction, "", self.columns.to_string(index=False), "", *self.conclusion])
 
 
-def _values(column: Column, known: np.ndarray, unit: str) -> str:
-    if column.personal or len(known) < FEWEST_TO_DESCRIBE:
+def _values(column: Column, numbers: np.ndarray, patients: PatientOfRow, unit: str) -> str:
+    known = numbers[~np.isnan(numbers)]
+    if column.personal or not can_describe(count_patients(~np.isnan(numbers), patients)):
         return ""
     if column.kind == "category":
         return listing((repr(name) if "," in name else name for name in column.categories), 6)
     if ((known == 0) | (known == 1)).all():
-        return f"{1 if column.kind == 'number' else 'yes'} in {known.mean():.0%}"
-    least, median, most = map(measured, (known[0], (known[len(known) // 2] + known[~(len(known) // 2)]) / 2, known[-1]))
+        no, yes = (are_few(count_patients(numbers == value, patients)) for value in (0, 1))
+        share = "very few" if yes else "nearly all" if no else f"{known.mean():.0%}"
+        return f"{1 if column.kind == 'number' else 'yes'} in {share}"
+    low, high = map(measured, bounds(numbers, patients))
+    median = measured(rounded(np.quantile(known, [0.25, 0.5, 0.75]))[1])
     unit = "days since 1970" if column.kind == "date" else unit
-    return f"{least} to {most}, median {median} {unit}".strip()
+    return f"within {low} to {high}, median {median} {unit}".strip()
 
 
 def check(

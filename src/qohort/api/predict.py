@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from qohort.devices.device import Device
+from qohort.devices.keeping import keeping_paid_results
 from qohort.errors import InputError
 from qohort.predictors.predictor import Predictor
 from qohort.predictors.storage.file import load
@@ -74,11 +75,12 @@ def predict_with_findings(
 ) -> tuple[pd.DataFrame, list[Finding]]:
     if out is not None:
         _require_place(out, files_among(model, source), overwrite)
-    predictions = as_predictor(model).read(source, reading, resumable(device, out))
-    table = predictions.table_for(source)
-    if out is not None:
-        with new_file(out, overwrite=overwrite) as draft:
-            write_csv(table, draft)
+    with keeping_paid_results():
+        predictions = as_predictor(model).read(source, reading, resumable(device, out))
+        table = predictions.table_for(source)
+        if out is not None:
+            with new_file(out, overwrite=overwrite) as draft:
+                write_csv(table, draft)
     return table, predictions.findings
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from qohort.errors import InputError, suggestion
+from qohort.errors import InputError, require_whole, suggestion
 from qohort.features.encoding import learn_encoding
 from qohort.models.fitting.any_estimator import seeded
 from qohort.outcomes.folds import stratified_folds
@@ -25,6 +25,8 @@ from qohort.studies.study_file.reading import all_options, table_settings
 from qohort.tables import Cohort, load_cohort
 from qohort.tables.files.source import Source
 from qohort.tables.settings import ColumnNames, Missing
+
+MOST_RESAMPLES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +96,7 @@ def _search(shared: tuple[Cohort, SwarmSelector, int], search: Search) -> SwarmS
     table = cohort.features.iloc[search.rows]
     groups = None if cohort.grouping.groups is None else cohort.grouping.groups[search.rows]
     selector = seeded(unfitted, int(np.random.default_rng([seed, search.number]).integers(2**31)))
-    return selector.fit(learn_encoding(table).frame(table), cohort.outcome.y[search.rows], groups)
+    return selector.fit(learn_encoding(table, groups).frame(table), cohort.outcome.y[search.rows], groups)
 
 
 def _searches(cohort: Cohort, resamples: int, rng: np.random.Generator) -> list[Search]:
@@ -159,6 +161,7 @@ def select(
     overwrite : whether to replace earlier results there.
     progress : called with the work done and the total.
     """
+    resamples = require_whole("resamples", resamples, 0, MOST_RESAMPLES)
     if method not in (methods := [*METHODS, "exhaustive"]):
         raise InputError(f"There is no --method {method!r}. {suggestion(method, methods)}")
     if out is not None:

@@ -43,6 +43,7 @@ def study(
     subgroup: ColumnNames = (),
     baseline: str | None = None,
     holdout: tuple[str, object] | None = None,
+    prevalence: float | None = None,
     permutations: int | None = None,
     twins: bool | None = None,
     device: Device | None = None,
@@ -79,6 +80,7 @@ def study(
     subgroup : columns for whose values there are figures of their own.
     baseline : the column of an existing score to compare with.
     holdout : a pair (column, value). Those rows are set aside as a final test.
+    prevalence : of the event in the population, for a case-control sample. Risks and figures are corrected to it.
     permutations : shuffles of the outcome on which the first repeat is rerun.
     twins : whether each quantum model is also run without entanglement, as by default.
     device : a simulated backend on which the quantum models are also tried.
@@ -113,6 +115,7 @@ def study(
         subgroup=subgroup,
         baseline=baseline,
         holdout=holdout,
+        prevalence=prevalence,
         permutations=permutations,
         twins=twins,
         device=device,

@@ -71,7 +71,7 @@ class Study:
 
     @property
     def comparisons(self) -> pd.DataFrame:
-        """Every pair of models: the difference in AUROC, and its p-value with and without Holm's method."""
+        """Those that the verdict makes: the difference in AUROC, and its p-value with and without Holm's method."""
         return pd.json_normalize(self.results["comparisons"], sep="_")
 
     @property
@@ -91,7 +91,7 @@ class Study:
     def models(self) -> dict[str, Predictor]:
         """Each model refitted to all the rows, outside any final test."""
         codebook, rows = self.cohort.codebook.for_model(), self.design.development
-        training = profile_of(rows.features[list(self.design.columns)], rows.outcome)
+        training = profile_of(rows.features[list(self.design.columns)], rows.outcome, rows.patients)
         models = {}
         for name in self.summary.finished():
             fits = self.fits[name]

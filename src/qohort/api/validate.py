@@ -10,7 +10,9 @@ import pandas as pd
 
 from qohort.api.predict import as_predictor, resumable
 from qohort.devices.device import Device
+from qohort.devices.keeping import keeping_paid_results
 from qohort.errors import InputError
+from qohort.outcomes.classes import case_control
 from qohort.predictors.predictor import Predictor
 from qohort.report.notebook import framed
 from qohort.report.page import Report
@@ -85,6 +87,7 @@ def validate(
     target: str | None = None,
     patient: str | None = None,
     group: str | None = None,
+    prevalence: float | None = None,
     missing: Missing = None,
     encoding: str | None = None,
     sheet: str | None = None,
@@ -101,6 +104,7 @@ def validate(
     target : the column of the outcome, if it has another name than in training.
     patient : the column that tells patients apart.
     group : rows with the same value in this column are not independent.
+    prevalence : of the event in the population, if this cohort is a case-control sample of it.
     missing : further values that mean missing, in every column or as a dict by column.
     encoding : of a text file that is neither Unicode nor Windows-1252, such as "cp1251".
     sheet : of a workbook.
@@ -121,10 +125,14 @@ def validate(
             f"Every row has {codebook.target} = {codebook.labels[present[0]]}, and performance needs at least "
             "two outcomes. For the risks alone, use qohort predict."
         )
-    predictions = predictor.assess(patients, resumable(device, out))
-    result = Validation(
-        summarise_validation(predictor, codebook.target, patients.outcome, predictions), predictions.table(), inputs
+    outcome = (
+        patients.outcome if prevalence is None else case_control(patients.outcome, prevalence).of(patients.outcome)
     )
-    if out is not None:
-        result.save(out, overwrite=overwrite)
+    with keeping_paid_results():
+        predictions = predictor.assess(patients, resumable(device, out))
+        result = Validation(
+            summarise_validation(predictor, codebook.target, outcome, predictions), predictions.table(), inputs
+        )
+        if out is not None:
+            result.save(out, overwrite=overwrite)
     return result

@@ -37,6 +37,7 @@ Cluster = Annotated[
 AllowUnencrypted = Annotated[
     bool, typer.Option("--allow-unencrypted", help="Send it to other machines even if the cluster has no TLS.")
 ]
+Prevalence = Annotated[float | None, option("P", "For a case-control sample: the share of events in the population.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Fixes every random choice.")]
 Jobs = Annotated[int | None, typer.Option(min=1, metavar="N", help="Cores to use.", show_default="all")]
 OutFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write.", show_default="a new folder")]

@@ -42,6 +42,7 @@ def study(
     holdout: Annotated[
         str | None, typer.Option(metavar="COL=VALUE", help="Set a site or year aside as a final test.")
     ] = None,
+    prevalence: o.Prevalence = None,
     permutations: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="Rerun everything on so many shuffles of the outcome.")
     ] = None,
@@ -96,6 +97,7 @@ def study(
         subgroup=subgroup,
         baseline=baseline,
         holdout=None if holdout is None else o.split_pair(holdout, "--holdout"),
+        prevalence=prevalence,
         permutations=permutations,
         twins=twins,
         device=None if device.is_exact else device,

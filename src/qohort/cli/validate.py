@@ -16,6 +16,7 @@ def validate(
     group: Annotated[
         str | None, typer.Option(metavar="COL", help="Rows with the same value here are not independent.")
     ] = None,
+    prevalence: o.Prevalence = None,
     missing: o.Missing = None,
     sheet: o.Sheet = None,
     encoding: o.Encoding = None,
@@ -53,6 +54,7 @@ def validate(
             target=target,
             patient=patient,
             group=group,
+            prevalence=prevalence,
             missing=o.missing_values(missing),
             sheet=sheet,
             encoding=encoding,

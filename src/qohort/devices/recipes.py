@@ -6,6 +6,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from qohort.errors import InputError
 from qohort.features.scaling import Columns
+from qohort.models.population import ForPopulation
 from qohort.models.quantum import QuantumClassifier
 from qohort.models.recipe import CircuitRun, Circuits, Recipe, Shortcut
 from qohort.selection.selecting import SelectingClassifier
@@ -13,7 +14,8 @@ from qohort.selection.selecting import SelectingClassifier
 
 def holds_patient_rows(model: Any) -> bool:
     """Of a model that has a recipe."""
-    return holds_patient_rows(model.estimator_) if isinstance(model, SelectingClassifier) else model.holds_patient_rows
+    is_wrapper = isinstance(model, SelectingClassifier | ForPopulation)
+    return holds_patient_rows(model.estimator_) if is_wrapper else model.holds_patient_rows
 
 
 def recipe_of(model: Any) -> Recipe:
@@ -21,6 +23,8 @@ def recipe_of(model: Any) -> Recipe:
     if isinstance(model, SelectingClassifier):
         _require_fitted(model)
         return Columns(model.selected_features_), *recipe_of(model.estimator_)
+    if isinstance(model, ForPopulation):
+        return *recipe_of(model.estimator_), model.correction
     if not isinstance(model, QuantumClassifier):
         raise InputError(
             f"This {type(model).__name__} has no quantum circuit, so it takes no shots or backend and has nothing "

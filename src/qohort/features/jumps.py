@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from qohort.features.knots import with_short_tails
 from qohort.outcomes.classes import sought
 from qohort.outcomes.groups import row_weights
 from qohort.outcomes.privacy import PatientOfRow, blended_quantiles
@@ -35,18 +36,27 @@ def find_jumps(X: np.ndarray, strata: np.ndarray, patients: PatientOfRow) -> lis
     shuffle = np.random.default_rng(0).permutation(
         len(X)
     )  # among equal values, the file's order may follow the outcome
-    needed = 2 * np.log(X.size / FALSE_JUMPS) / worth
     jumps = []
     for part in slices(X.shape[1], 1 + _CELLS_AT_ONCE // len(X)):
         order = shuffle[X[shuffle, part].T.argsort(axis=1, kind="stable")]
         values = np.take_along_axis(X[:, part].T, order, axis=1)
-        can_cut = values[:, 1:] > values[:, :-1]
-        evidence = _contrasts(strata[order], windows) * can_cut
-        for column in np.flatnonzero((evidence.max(axis=1) > needed) & (can_cut.sum(axis=1) > 1)).tolist():
-            near = _around_peaks(evidence[column], needed, windows[-1])
+        # With its prior, so that a cut in a wide gap needs less evidence than one among many.
+        evidence = (
+            worth * _contrasts(strata[order], windows) + 2 * _log_prior(values) - 2 * np.log(X.shape[1] / FALSE_JUMPS)
+        )
+        has_three_values = np.isfinite(evidence).sum(axis=1) > 1
+        for column in np.flatnonzero((evidence.max(axis=1) > 0) & has_three_values).tolist():
+            near = _around_peaks(evidence[column], windows[-1])
             cuts = {_likeliest_cut(values[column, rows], strata[order[column, rows]], worth) for rows in near}
             jumps += [_jump_after(cut, X, part.start + column, patients) for cut in sorted(cuts)]
     return jumps
+
+
+def _log_prior(values: np.ndarray) -> np.ndarray:
+    """Of a jump after each but the last of the ordered values: half by rank, and half by the width of the gap."""
+    gaps = np.diff(with_short_tails(values, values), axis=1)
+    shares = gaps / np.maximum(gaps.sum(axis=1, keepdims=True), 1e-300)
+    return np.where(gaps > 0, np.log((shares + 1 / gaps.shape[1]) / 2), -np.inf)
 
 
 def _contrasts(strata: np.ndarray, windows: list[int]) -> np.ndarray:
@@ -64,10 +74,10 @@ def _contrasts(strata: np.ndarray, windows: list[int]) -> np.ndarray:
     return highest
 
 
-def _around_peaks(evidence: np.ndarray, needed: float, reach: int) -> list[slice]:
+def _around_peaks(evidence: np.ndarray, reach: int) -> list[slice]:
     evidence = evidence.copy()
     stretches: list[slice] = []
-    while evidence.max() > needed and len(stretches) < MOST_IN_A_COLUMN:
+    while evidence.max() > 0 and len(stretches) < MOST_IN_A_COLUMN:
         peak = int(evidence.argmax())
         stretches.append(rows := slice(max(peak - reach, 0), peak + reach))
         evidence[rows] = 0

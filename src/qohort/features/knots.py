@@ -1,35 +1,35 @@
-"""Where a column's scale bends. The knots are blends of several patients, so a model can be shared with them."""
+"""Where a column's scale bends or ends. Each place is a blend of several patients, so a model can be shared."""
 
 import numpy as np
 
-from qohort.outcomes.privacy import FEWEST_PATIENTS, PatientOfRow, blended_quantiles
+from qohort.outcomes.privacy import FEWEST_PATIENTS, PatientOfRow, blended_ends, blended_quantiles
 
+N_KNOTS = 17
 MOST_SLIPS = 25
 
 
-def knots_and_levels(
-    X: np.ndarray, patients: PatientOfRow, share: float, n_knots: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """(columns, knots) of each. Levels run from 0 to 1, by `share` of the rank and the rest of the value.
-
-    Knots are evenly spaced in level. So they follow the patients by rank, and by value a group that lies far off.
-    """
+def knots_and_levels(X: np.ndarray, patients: PatientOfRow, share: float) -> tuple[np.ndarray, np.ndarray]:
+    """(columns, knots) of each. Levels run from 0 to 1, by `share` of the rank and the rest of the value."""
     blends = blended_quantiles(X, patients)
-    ranks = np.array([own.searchsorted(own, "left") + own.searchsorted(own, "right") for own in blends])
-    levels = share * _unit_range(ranks) + (1 - share) * _unit_range(_with_short_tails(blends))
-    chosen = _nearest(levels, np.linspace(0, 1, n_knots if n_knots <= blends.shape[1] else 2 * blends.shape[1]))
-    return np.take_along_axis(blends, chosen, axis=1), np.take_along_axis(levels, chosen, axis=1)
+    places = np.linspace(0, blends.shape[1] - 1, min(N_KNOTS, blends.shape[1])).round().astype(int)
+    knots = blends[:, places]
+    ranks = [
+        own.searchsorted(at, "left") + own.searchsorted(at, "right") for own, at in zip(blends, knots, strict=True)
+    ]
+    knots[:, [0, -1]] = blended_ends(X, patients)
+    values = with_short_tails(knots, blends)
+    return knots, share * _unit_range(np.array(ranks)) + (1 - share) * _unit_range(values)
 
 
-def _quantiles(blends: np.ndarray, *shares: float) -> np.ndarray:
-    return blends.T[[round(share * (blends.shape[1] - 1)) for share in shares]]
+def with_short_tails(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """Straight over the middle 90% of each `ordered` row and logarithmic far beyond, so outliers crowd no others."""
+    low, middle, high = _quantiles(ordered, 0.05, 0.5, 0.95)[..., None]
+    width = np.where(high > low, high - low, np.ptp(ordered, axis=1, keepdims=True))
+    return np.arcsinh((values - middle) / np.where(width > 0, width, 1))
 
 
-def _with_short_tails(blends: np.ndarray) -> np.ndarray:
-    """Straight over the middle 90% and logarithmic far beyond, so that outliers do not crowd the others."""
-    low, middle, high = _quantiles(blends, 0.05, 0.5, 0.95)[..., None]
-    width = np.where(high > low, high - low, np.ptp(blends, axis=1, keepdims=True))
-    return np.arcsinh((blends - middle) / np.where(width > 0, width, 1))
+def _quantiles(ordered: np.ndarray, *shares: float) -> np.ndarray:
+    return ordered.T[[round(share * (ordered.shape[1] - 1)) for share in shares]]
 
 
 def _unit_range(increasing: np.ndarray) -> np.ndarray:
@@ -37,10 +37,13 @@ def _unit_range(increasing: np.ndarray) -> np.ndarray:
     return above / np.where(above[:, -1:] > 0, above[:, -1:], 1)
 
 
-def _nearest(levels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """In each row of `levels`, the place of the one that is nearest to each wanted level."""
-    borders = (levels[:, 1:] + levels[:, :-1]) / 2
-    return np.array([of_column.searchsorted(wanted + 1e-9) for of_column in borders])  # rounding breaks no tie
+def edges_of(X: np.ndarray, patients: PatientOfRow, most: int) -> np.ndarray:
+    """(columns, edges) between bins, which get narrower towards the ends so that a far-off few have their own."""
+    blends = blended_quantiles(X, patients)
+    if blends.shape[1] > most:
+        shares = (1 - np.cos(np.linspace(0, np.pi, most))) / 2
+        blends = blends[:, np.unique(np.rint(shares * (blends.shape[1] - 1)).astype(int))]
+    return blends[:, :-1] / 2 + blends[:, 1:] / 2
 
 
 def fences_of(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
@@ -49,7 +52,8 @@ def fences_of(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
     Where many patients lie further out, they are no slips. The fence is then beyond all but the outermost few.
     """
     blends = blended_quantiles(X, patients)
-    near = _beyond(*_quantiles(blends, 0.05, 0.95), blends)
+    low, high = _quantiles(blends, 0.05, 0.95)
+    near = _beyond(low, high, blends)
     far = _beyond(blends[:, 1], blends[:, -2], blends)
     held_back = FEWEST_PATIENTS * np.c_[(blends < near[:, :1]).sum(axis=1), (blends > near[:, 1:]).sum(axis=1)]
     return np.where(held_back > MOST_SLIPS, far, near)

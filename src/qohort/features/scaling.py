@@ -117,9 +117,9 @@ def min_max(X: np.ndarray) -> Warp:
     return straight(np.c_[X.min(axis=0), X.max(axis=0)])
 
 
-def ranks(X: np.ndarray, patients: PatientOfRow = None, share: float = 0.5, n_knots: int = 17) -> Warp:
+def ranks(X: np.ndarray, patients: PatientOfRow = None, share: float = 0.5) -> Warp:
     """Onto 0..1, by `share` of the rank and the rest of the value."""
-    return Warp(*knots_and_levels(X, patients, share, n_knots))
+    return Warp(*knots_and_levels(X, patients, share))
 
 
 def fenced(X: np.ndarray, patients: PatientOfRow) -> Warp:

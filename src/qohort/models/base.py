@@ -77,9 +77,14 @@ class Account:
     """Of the circuits."""
     members: Sequence[Trained] = ()
 
+    @property
+    def is_entangled(self) -> bool | None:
+        gates = [operation for circuit in self.circuits for operation in circuit.operations]
+        return any(len(gate.qubits) > 1 for gate in gates) if gates else None
+
 
 def account_of(estimator: Any) -> Account:
-    return estimator._account() if isinstance(estimator, Classifier) else Account()
+    return estimator._account() if hasattr(estimator, "_account") else Account()
 
 
 def checked_training(

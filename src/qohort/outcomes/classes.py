@@ -1,11 +1,14 @@
 """An outcome of two or more classes."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from qohort.outcomes.outcome import Outcome
+from qohort.errors import InputError
+from qohort.outcomes.outcome import Description, Outcome
 
 
 def sought(n_classes: int) -> list[int]:
@@ -13,11 +16,37 @@ def sought(n_classes: int) -> list[int]:
     return [1] if n_classes == 2 else list(range(n_classes))
 
 
+@dataclass(frozen=True)
+class CaseControl:
+    """A sample that was drawn by outcome, so that its share of events is not the population's."""
+
+    prevalence: float
+    share: float
+
+    @property
+    def weights(self) -> tuple[float, float]:
+        """Of a control and of a case."""
+        return (1 - self.prevalence) / (1 - self.share), self.prevalence / self.share
+
+    def of(self, outcome: Outcome) -> "Classes":
+        """The outcomes of rows that were drawn so."""
+        return Classes(outcome.y, outcome.labels, self)
+
+
+def case_control(outcome: Outcome, prevalence: float) -> CaseControl:
+    if not (isinstance(prevalence, Real) and 0 < prevalence < 1):
+        raise InputError(f"--prevalence takes a share between 0 and 1, such as 0.02 for 2%, not {prevalence!r}.")
+    if outcome.positive is None:
+        raise InputError("--prevalence needs an outcome of two classes. --positive merges several.")
+    return CaseControl(float(prevalence), float(outcome.strata.mean()))
+
+
 @dataclass(frozen=True, eq=False)
 class Classes(Outcome):
     """`y` numbers each row's class from 0 up. Of two classes, the second is the event."""
 
     names: tuple[str, ...]
+    sampling: CaseControl | None = None
 
     kind = "classes"
     suited = "a scikit-learn classifier with predict_proba or decision_function"
@@ -48,6 +77,13 @@ class Classes(Outcome):
         """Of more than two classes, the rows of the rarest."""
         return int(self.sizes[self.sought].min())
 
+    @property
+    def weights(self) -> np.ndarray:
+        return super().weights if self.sampling is None else np.array(self.sampling.weights)[self.y]
+
+    def describe(self, target: str) -> Description:
+        return super().describe(target).model_copy(update={"prevalence": self.sampling and self.sampling.prevalence})
+
     def suits(self, estimator: Any) -> bool:
         # These methods are how scikit-learn's estimators say what they can do.
         scores = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
@@ -67,3 +103,9 @@ class Classes(Outcome):
     @property
     def n_predictions(self) -> int:
         return len(self.names)
+
+
+def reweighted(probabilities: np.ndarray, weights: ArrayLike) -> np.ndarray:
+    """By Bayes' rule, for patients among whom each class is so many times as common."""
+    weighted = probabilities * np.asarray(weights)
+    return weighted / weighted.sum(axis=-1, keepdims=True)

@@ -24,6 +24,8 @@ class Description(Record):
     events: int | None
     classes: dict[str, int]
     """The rows of each stratum."""
+    prevalence: float | None = None
+    """Of the event in the population, where the rows are a case-control sample of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,11 @@ class Outcome(ABC):
     @property
     def events(self) -> int | None:
         return None
+
+    @property
+    def weights(self) -> np.ndarray:
+        """How much of the population each row stands for."""
+        return np.ones(len(self))
 
     @abstractmethod
     def suits(self, estimator: Any) -> bool:

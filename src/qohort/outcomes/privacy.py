@@ -41,13 +41,18 @@ def are_few(n_patients: np.ndarray | int) -> np.ndarray:
     return (np.asarray(n_patients) > 0) & ~are_enough(n_patients)
 
 
+def can_describe(n_patients: np.ndarray | int) -> np.ndarray:
+    """By quantiles, which takes enough on each side of the median."""
+    return are_enough(np.asarray(n_patients) // 2)
+
+
 def withheld(n_patients: np.ndarray) -> np.ndarray:
     """Which cells of a table to hide, where the totals of its rows and columns are known.
 
     Beside the small cells, it hides enough others that a subtraction gives only sums of several cells and patients.
     """
     small = are_few(n_patients)
-    rows, columns = small.any(axis=1), small.any(axis=0)
+    rows, columns = small.sum(axis=1) > 0, small.sum(axis=0) > 0
     while small.any():
         hidden = n_patients[rows][:, columns]
         if not columns.all() and not _conceals(hidden):

@@ -13,6 +13,7 @@ from qohort.statistics.intervals import LEVEL, Interval, t_interval
 from qohort.words import number, with_span
 
 HOLDS, UNDECIDED, FAILS = "holds", "undecided", "does not hold"
+NOT_JUDGED = "not judged"
 _ROUNDING = 5e-4
 _NOTHING = 1e-9
 
@@ -23,6 +24,11 @@ def finding(holds: bool, evidence: str, *, could_hold: bool = False) -> dict[str
 
 def claim(statement: str, published: str | None, ours: dict | None, leak_free: dict | None = None) -> dict[str, Any]:
     return {"claim": statement} | side_by_side(published, ours, leak_free)
+
+
+def unjudged(judged: dict[str, Any]) -> dict[str, Any]:
+    """A claim with its figures alone, for a run that is too short to be evidence."""
+    return {key: cell | {"verdict": NOT_JUDGED} if isinstance(cell, dict) else cell for key, cell in judged.items()}
 
 
 def _evidence(interval: Mapping[str, float], sign: str = "") -> str:

@@ -2,18 +2,17 @@
 
 import tomllib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from qohort.errors import InputError, suggestion
+from qohort.errors import InputError, require_whole, suggestion
 from qohort.papers import inverse_vqe, multi_vqc, qhf_cs
-from qohort.papers.claims import FAILS, HOLDS, UNDECIDED
+from qohort.papers.claims import FAILS, HOLDS, UNDECIDED, unjudged
 from qohort.papers.datasets import Dataset, MissingDataError, load_dataset
 from qohort.papers.experiments import Bench, Measurements, run_experiments
 from qohort.papers.sections import Section
@@ -27,6 +26,7 @@ from qohort.runtime.software import versions
 from qohort.runtime.workers import Progress, Workers
 
 PAPERS = {"multi-vqc": multi_vqc, "qhf-cs": qhf_cs, "inverse-vqe": inverse_vqe}
+MOST_SEEDS = 1000
 _CREDITS = ("title", "rows", "origin", "licence", "caution", "is_known_copy")
 
 
@@ -41,7 +41,8 @@ class Reproduction:
 
     @cached_property
     def _sections(self) -> list[Section]:
-        return PAPERS[self.paper].write_up(self.bench, self.measurements)
+        sections = PAPERS[self.paper].write_up(self.bench, self.measurements)
+        return [replace(s, claims=list(map(unjudged, s.claims))) for s in sections] if self.quick else sections
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -153,15 +154,15 @@ def reproduce(
     """
     if paper not in PAPERS:
         raise InputError(f"There is no paper {paper!r}. {suggestion(paper, PAPERS)}")
-    if seeds is not None and not (isinstance(seeds, Integral) and seeds > 0):
-        raise InputError(f"--seeds takes a whole number from 1 up, not {seeds!r}.")
+    if seeds is not None:
+        seeds = require_whole("seeds", seeds, 1, MOST_SEEDS)
     workers = Workers(jobs, cluster, allow_unencrypted)
     recipe = _recipe(paper)
     if out is not None:
         ResultFolder(out, "reproduce", overwrite).require_free()
     plan = recipe["plan"] | recipe["quick"] if quick else recipe["plan"]
     if seeds is not None:
-        plan = plan | {"seeds": int(seeds)}
+        plan = plan | {"seeds": seeds}
     datasets, missing = _gather(recipe["datasets"], data)
     bench = Bench(datasets, plan, recipe["published"])
     with open_journal(out, "reproduce") as journal:

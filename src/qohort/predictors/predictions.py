@@ -20,25 +20,28 @@ class Predictions:
     probabilities: np.ndarray
     called: np.ndarray
     """The class predicted for each row."""
-    far: pd.DataFrame
-    """Which values are far outside the training range."""
+    outside: pd.DataFrame
+    """Which values are outside the training range."""
+    rescaled: dict[str, float]
+    """The columns that seem to be in another unit, with the size of their values against those of training."""
     measured: DeviceRun | None = None
     """None where the circuits ran exactly."""
 
     @property
     def findings(self) -> list[Finding]:
         """What reading the table met, and the columns with values that the model never saw the like of."""
-        far = [
-            Finding(
-                "out of range",
-                name,
-                f"{name!r} is far outside the training range in {count(rows, 'row')}. Check its unit.",
-            )
-            for name, rows in self.far.sum().items()
+        messages = {
+            name: f"{name!r} is outside the training range in {count(rows, 'row')}, whose risks are not to be trusted. "
+            "Check its unit."
+            for name, rows in self.outside.sum().items()
             if rows
-        ]
+        }
+        for name, factor in self.rescaled.items():
+            size = f"{max(factor, 1 / factor):,.1f} times as {'large' if factor > 1 else 'small'}"
+            messages[name] = f"{name!r} is {size} as in training. Check its unit: in another, every risk is wrong."
+        unlike = [Finding("out of range", name, message) for name, message in messages.items()]
         skipped = [note for note in self.patients.notes if note.kind == "skipped"]
-        return [*skipped, *self.patients.findings, *far]
+        return [*skipped, *self.patients.findings, *unlike]
 
     def table_for(self, source: Source) -> pd.DataFrame:
         """With a DataFrame's own index."""
@@ -57,7 +60,8 @@ class Predictions:
             own["positive"] = self._named(of_class)
         else:
             own |= {f"risk_{label}": self.probabilities[:, k] for k, label in enumerate(self.labels)}
-        own |= {"out_of_range": _marked(self.far), "imputed": _marked(patients.features.isna())}
+        unlike = self.outside.assign(**{name: patients.features[name].notna() for name in self.rescaled})
+        own |= {"out_of_range": _marked(unlike), "imputed": _marked(patients.features.isna())}
 
         names = unique_names([*own, *patients.identifiers])[len(own) :]
         identifiers = dict(patients.identifiers.set_axis(names, axis=1).items())

@@ -98,8 +98,8 @@ class Predictor:
             measured = device.run(self.estimator, self.encoding.frame(patients.features))
         probabilities = measured.probabilities if measured else self.probabilities(patients.features)
         called = decide(probabilities, self.thresholds)
-        far = self.training.far_outside(patients.features)
-        return Predictions(patients, self.labels, probabilities, called, far, measured)
+        outside, rescaled = self.training.outside(patients.features), self.training.rescaled(patients.features)
+        return Predictions(patients, self.labels, probabilities, called, outside, rescaled, measured)
 
     def probabilities(self, features: pd.DataFrame) -> np.ndarray:
         """For a table that was read by the codebook, (rows, classes)."""

@@ -4,10 +4,9 @@ from dataclasses import astuple
 
 import numpy as np
 
+from qohort.outcomes.privacy import are_enough
 from qohort.predictors.profile import Profile, Summary
 from qohort.runtime.records import Number, Record
-
-FEWEST_TO_COMPARE = 5  # the mean of fewer would come close to those patients' own values
 
 
 class Spread(Record):
@@ -47,7 +46,7 @@ def differences(training: Profile, new: Profile) -> list[Difference]:
 
 
 def _spread(summary: Summary, profile: Profile) -> Spread:
-    mean, sd = (summary.mean, summary.spread) if summary.known >= FEWEST_TO_COMPARE else (np.nan, np.nan)
+    mean, sd = (summary.mean, summary.spread) if are_enough(summary.known) else (np.nan, np.nan)
     return Spread(mean=mean, sd=sd, missing=1 - summary.known / profile.rows)
 
 

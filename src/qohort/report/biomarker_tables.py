@@ -5,9 +5,9 @@ import pandas as pd
 
 from qohort.circuits.patient_state import spelled
 from qohort.engine.shots import shots_for
+from qohort.outcomes.privacy import are_enough
 from qohort.selection.biomarkers import Matches
 
-FEWEST_AVERAGED = 5  # a mean of fewer patients would give their values away
 TERMS_SHOWN = 16
 
 
@@ -74,7 +74,7 @@ def term_table(matches: Matches, encoded: pd.DataFrame, relative_delta: pd.Serie
             "median_relative_delta": relative_delta.take(patient).groupby(key).median(),
         }
     )
-    means = groups.mean()[sizes >= FEWEST_AVERAGED].add_prefix("mean ")
+    means = groups.mean()[are_enough(sizes)].add_prefix("mean ")
     return terms.join(means).sort_values("patients", ascending=False, kind="stable", ignore_index=True)
 
 

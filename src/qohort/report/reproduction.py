@@ -22,13 +22,19 @@ def opening(results: Mapping[str, Any]) -> list[str]:
     sentences = []
     if results["reduced"]:
         sentences.append("This is a reduced run. It shows that everything works, and is no evidence about the paper.")
-    for protocol, name in (("published_protocol", "the published protocol"), ("leak_free", "the leak-free protocol")):
-        held, undecided, failed = tally = results["verdicts"][protocol].values()
-        parts = f"{held} held, {failed} did not and {undecided} stayed undecided"
-        sentences.append(f"Of {count(sum(tally), 'claim')} tested under {name}, {parts}.")
+        sentences.append("So no claim is judged. Run it without --quick for verdicts.")
+    else:
+        sentences.append(_tally(results["verdicts"]["published_protocol"], "the published protocol"))
+        sentences.append(_tally(results["verdicts"]["leak_free"], "the leak-free protocol"))
     if results["missing"]:
         sentences.append(f"Left out for want of data: {listing(results['missing'])}.")
     return sentences
+
+
+def _tally(verdicts: Mapping[str, int], protocol: str) -> str:
+    held, undecided, failed = verdicts.values()
+    parts = f"{held} held, {failed} did not and {undecided} stayed undecided"
+    return f"Of {count(sum(verdicts.values()), 'claim')} tested under {protocol}, {parts}."
 
 
 def _layout(table: Mapping[str, Any]) -> dict[str, list[str]]:

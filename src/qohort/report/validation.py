@@ -31,6 +31,9 @@ def validation_verdict(results: ValidationResults) -> list[str]:
         sentences.append(
             "This is the table that the model was trained on, so these figures flatter it and validate nothing."
         )
+    if data.rescaled:
+        columns = listing(data.rescaled, 6)
+        sentences.append(f"Check the unit of {columns} first: the values are of another size than in training.")
     if absent := [label for label, size in data.classes.items() if not size]:
         sentences.append(f"No row is {listing(absent)}, so averages over the classes are undefined.")
     else:
@@ -73,7 +76,7 @@ def _differences(results: ValidationResults) -> list[str]:
     if gaps:
         sentences.append(f"Far more values are missing than in training in {listing(dict.fromkeys(gaps), 6)}.")
     if far:
-        sentences.append(f"Values lie far outside the training range in {count(far, 'row')}.")
+        sentences.append(f"Values lie outside the training range in {count(far, 'row')}.")
     if not sentences and any(math.isfinite(line.standardised_difference) for line in lines):
         sentences.append("No column differs markedly from training.")
     return sentences

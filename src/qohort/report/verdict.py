@@ -70,7 +70,7 @@ def verdict(results: Results) -> list[str]:
         _sites(results, results.best),
         _permutation(results),
         _quantum(results),
-        _entanglement(results),
+        " ".join(filter(None, (_entanglement(results), _without_entanglement(results)))),
         _baseline(results),
         _holdout(results, results.best),
         _sample_size(results),
@@ -127,22 +127,30 @@ def _quantum(results: Results) -> str | None:
     if not results.above_chance:
         return "No quantum model beat the best classical one, since none of either kind beat chance."
 
-    def is_clear_lead(test: Comparison) -> bool:
-        return test.is_gain and test.first in results.above_chance
-
-    against = [test for test in results.comparisons if classical[0] in (test.first, test.second)]
-    if wins := [test for test in against if test.first in quantum and is_clear_lead(test)]:
+    test = next(test for test in results.comparisons if {test.first, test.second} == {quantum[0], classical[0]})
+    if test.is_gain and test.first == quantum[0] and test.first in results.above_chance:
         return (
-            f"{listing(test.first for test in wins)} beat the best classical model, {classical[0]}: the lead in "
-            f"{results.assessment.main.title} was {_difference(wins[0])}. These circuits were simulated on an "
+            f"{test.first} beat the best classical model, {test.second}: the lead in "
+            f"{results.assessment.main.title} was {_difference(test)}. These circuits were simulated on an "
             "ordinary computer, so this is not a quantum advantage."
         )
-    test = next(test for test in against if quantum[0] in (test.first, test.second))
-    reading = "a clear difference" if is_clear_lead(test) else "which may be luck"
+    reading = "a clear difference" if test.is_gain and test.first in results.above_chance else "which may be luck"
     return (
         f"No quantum model clearly beat the best classical one. {test.first} led {test.second} by "
         f"{_difference(test)}, {reading}."
     )
+
+
+def _without_entanglement(results: Results) -> str | None:
+    """Of the models that may choose to join no qubits."""
+    n_folds = results.method.folds * results.method.repeats
+    sentences = []
+    for name, model in results.finished("quantum").items():
+        if model.entangled_folds == 0:
+            sentences.append(f"{name} used no entanglement in any fold, so it says nothing of whether that helps.")
+        elif model.entangled_folds is not None and model.entangled_folds < n_folds:
+            sentences.append(f"{name} used entanglement in only {model.entangled_folds} of {n_folds} folds.")
+    return " ".join(sentences)
 
 
 def _entanglement(results: Results) -> str | None:
@@ -171,10 +179,17 @@ def _baseline(results: Results) -> str | None:
     if score.error:
         return f"The existing score {column} could not be compared: {score.error}"
     better = [test.first for test in score.comparisons if test.is_gain]
-    return (
+    ranking = (
         f"The existing score {column} had {metric.title} {with_span(score.figures[metric.name])} "
         f"in the {score.rows:,} rows with one. {listing(better) if better else 'No model'} did clearly better."
     )
+    if score.outcome is None or score.mean_risks is None:
+        return (
+            f"{ranking} It is not evidently a risk, so its calibration was not judged. "
+            'For a risk in percent, put "%" in its heading or its unit.'
+        )
+    calibration = results.assessment.sentences.validation(score.outcome, score.figures, score.mean_risks)
+    return " ".join([ranking, f"It was judged as supplied, as a {score.reading}.", *calibration])
 
 
 def _holdout(results: Results, best: Best) -> str | None:

@@ -29,6 +29,9 @@ class Metric:
     most: float = math.inf
     is_concordance: bool = False
     """Whether it is a share of pairs of patients, as AUROC is. Its interval is then lopsided near 1."""
+    is_calibration: bool = False
+    by_chance: float | None = None
+    """What it is for any model that is no better than chance, where that is fixed."""
 
 
 class MetricTable(NamedTuple):
@@ -125,6 +128,10 @@ class Assessment(ABC):
 
     @abstractmethod
     def figures(self, scored: Scored) -> dict[str, float]: ...
+
+    def least_error(self, value: float, sizes: np.ndarray) -> float:
+        """The standard error that the main metric has at the least, with so many patients in each stratum."""
+        return 0.0
 
     def trials(self, scored: Scored) -> dict[str, float]:
         """For each figure that is a share, how many rows it is in effect a share of."""

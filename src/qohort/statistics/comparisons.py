@@ -1,7 +1,6 @@
 """Which differences between models are more than luck. Each function takes the main metric, (repeats, folds)."""
 
-from collections.abc import Mapping
-from itertools import combinations
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from qohort.statistics.intervals import (
     Interval,
     around,
     cautious_degrees,
-    holm,
+    holm_factors,
     p_value,
     standard_error,
     t_interval,
@@ -62,18 +61,26 @@ def paired(differences: Mapping[Pair, np.ndarray]) -> list[Comparison]:
     """One family of tests, adjusted together."""
     raw = [p_value(values) for values in differences.values()]
     return [
-        Comparison(first=first, second=second, difference=t_interval(values), p=p, p_adjusted=adjusted)
-        for ((first, second), values), p, adjusted in zip(differences.items(), raw, holm(raw), strict=True)
+        Comparison(first=a, second=b, difference=_adjusted(values, p, factor), p=p, p_adjusted=min(p * factor, 1))
+        for ((a, b), values), p, factor in zip(differences.items(), raw, holm_factors(raw), strict=True)
     ]
+
+
+def _adjusted(differences: np.ndarray, p: float, factor: float) -> Interval:
+    """At the level that its test is held to, so it leaves out zero just if the adjusted p-value is below 0.05."""
+    interval = t_interval(differences, LEVEL / factor)
+    return interval if p * factor < LEVEL else interval.covering(Interval(0, 0, 0))  # equal differences have no width
 
 
 def ranked(scores: ByFold) -> list[str]:
     return sorted(scores, key=lambda name: -scores[name].mean())
 
 
-def all_pairs(scores: ByFold) -> list[Comparison]:
-    """The better model comes first. Adjusting over every pair also allows for picking a pair afterwards."""
-    return paired({(a, b): scores[a] - scores[b] for a, b in combinations(ranked(scores), 2)})
+def _against_the_best(scores: ByFold, further: Collection[Pair]) -> list[Comparison]:
+    """The better model of a pair comes first."""
+    best, *others = order = ranked(scores)
+    pairs = [(best, other) for other in others] + [sorted(pair, key=order.index) for pair in further]
+    return paired({(a, b): scores[a] - scores[b] for a, b in pairs})
 
 
 def side_by_side(scores: ByFold, pairs: list[Pair], outcome: Outcome) -> list[Comparison]:
@@ -94,10 +101,10 @@ def above_chance(scores: ByFold, outcome: Outcome) -> list[str]:
     return [name for name in likely if main_interval(scores[name], outcome).low > chance]
 
 
-def compare(scores: ByFold, outcome: Outcome) -> Ranking:
-    """Who beats chance, who beats whom, and the model with the highest mean."""
+def compare(scores: ByFold, outcome: Outcome, further: Collection[Pair] = ()) -> Ranking:
+    """Who beats chance, and whom the model with the highest mean beats. `further` pairs are tested with those."""
     useful = above_chance(scores, outcome)
-    tests = all_pairs(scores)
+    tests = _against_the_best(scores, further)
     name = ranked(scores)[0]
     # On noise, one model can seem to lead another merely because that one fell below chance.
     beats = [test.second for test in tests if name in useful and test.first == name and test.is_gain]

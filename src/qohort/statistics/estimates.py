@@ -38,7 +38,17 @@ def main_interval(by_fold: np.ndarray, outcome: Outcome) -> Interval:
         interval = wilson(interval.estimate, outcome.sizes.min())
     if assessment.main.is_concordance and by_fold.size < FEW_FOLDS:  # two sites may agree by luck
         interval = interval.covering(wilson(interval.estimate, outcome.sizes.min()))
+    interval = _at_least_sampling_error(interval, outcome, outcome.sizes)
     return interval.within(assessment.main.least, assessment.main.most)
+
+
+def _at_least_sampling_error(interval: Interval, outcome: Outcome, patients: np.ndarray) -> Interval:
+    """A few folds can agree by luck, and then show far less than the doubt that so many patients leave."""
+    assessment = ASSESSMENTS[outcome.kind]
+    least = around(interval.estimate, assessment.least_error(interval.estimate, patients), np.inf)
+    if assessment.main.is_concordance and 0 < least.estimate < 1:
+        least = _on_log_odds(least, patients.min())
+    return interval.covering(least)
 
 
 def pooled_figures(
@@ -72,8 +82,23 @@ def pooled_figures(
             interval = interval.covering(wilson(interval.estimate, trials[name] * weights.mean()))
         elif metrics[name].is_concordance:
             interval = _on_log_odds(interval, patients.min())
+        if name == assessment.main.name:
+            interval = _at_least_sampling_error(interval, outcome, patients)
         intervals[name] = interval.within(metrics[name].least, metrics[name].most)
-    return intervals
+    return _allowing_for_chance(intervals, outcome)
+
+
+def _allowing_for_chance(intervals: dict[str, Interval], outcome: Outcome) -> dict[str, Interval]:
+    """A model that may be guessing may also have the figures of guessing, such as a calibration slope of 0."""
+    assessment = ASSESSMENTS[outcome.kind]
+    if intervals[assessment.main.name].low > assessment.chance:
+        return intervals
+    fixed = {
+        m.name: Interval(m.by_chance, m.by_chance, m.by_chance) for m in assessment.metrics if m.by_chance is not None
+    }
+    return {
+        name: own.covering(fixed.get(name, own)) if np.isfinite(own.low) else own for name, own in intervals.items()
+    }
 
 
 def _stratum_size_variances(scored: Scored, patients: np.ndarray) -> dict[str, float]:
@@ -121,6 +146,18 @@ def single_sample(scored: Scored, groups: np.ndarray | None) -> dict[str, Interv
     for number, (_, rows) in enumerate(splits):
         blocks[0, rows] = number
     return pooled_figures([scored], blocks, groups, overlapping=False)
+
+
+def of_subgroup(
+    repeats: Sequence[Scored], folds: np.ndarray, groups: np.ndarray | None, inside: np.ndarray
+) -> dict[str, Interval]:
+    """From the study's rows, folds and groups, and the mask of the subgroup."""
+    own = [scored[inside] for scored in repeats]
+    members = None if groups is None else groups[inside]
+    if all(len(np.unique(of_row)) == folds.max() + 1 for of_row in folds[:, inside]):
+        return pooled_figures(own, folds[:, inside], members)
+    # It misses some folds, as a site does when sites are the groups, so its own rows must show the variation.
+    return single_sample(own[0], None if members is None or len(set(members)) < BLOCKS else members)
 
 
 def picked_best(by_model: np.ndarray) -> np.ndarray:

@@ -35,14 +35,14 @@ def standard_error(values: np.ndarray, overlapping: bool = True) -> float:
     return float(np.sqrt(share * values.var(ddof=1)))
 
 
-def around(estimate: float, error: float, degrees: int) -> Interval:
-    half = stats.t.isf(LEVEL / 2, degrees) * error
+def around(estimate: float, error: float, degrees: float, level: float = LEVEL) -> Interval:
+    half = stats.t.isf(level / 2, degrees) * error
     return Interval(estimate, estimate - half, estimate + half)
 
 
-def t_interval(values: np.ndarray) -> Interval:
+def t_interval(values: np.ndarray, level: float = LEVEL) -> Interval:
     """Nadeau and Bengio's interval for the mean of `values`, (repeats, folds)."""
-    return around(float(values.mean()), standard_error(values), values.size - 1)
+    return around(float(values.mean()), standard_error(values), values.size - 1, level)
 
 
 def cautious_degrees(values: np.ndarray) -> int:
@@ -59,12 +59,13 @@ def p_value(differences: np.ndarray) -> float:
     return float(2 * stats.t.sf(mean / error, differences.size - 1))
 
 
-def holm(p_values: list[float]) -> list[float]:
-    """Adjusted so that the chance of any false finding among them is at most the level (Holm, 1979)."""
+def holm_factors(p_values: list[float]) -> list[float]:
+    """What Holm's method (1979) multiplies each by, so that the chance of any false finding is at most the level."""
     order = np.argsort(p_values)
-    adjusted = np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(np.array(p_values)[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1).tolist()
+    ordered = np.maximum(np.array(p_values)[order], 1e-300)
+    factors = np.empty(len(p_values))
+    factors[order] = np.maximum.accumulate(ordered * np.arange(len(order), 0, -1)) / ordered
+    return factors.tolist()
 
 
 def wilson(share: float, trials: float) -> Interval:

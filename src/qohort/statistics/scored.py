@@ -25,3 +25,9 @@ class Scored:
 
     def __getitem__(self, rows: np.ndarray) -> "Scored":
         return Scored(self.outcome[rows], self.predictions[rows], self.thresholds[rows])
+
+
+def mean_predictions(scored: Scored) -> dict[str, float]:
+    """By the label of each stratum."""
+    means = np.average(scored.predictions, axis=0, weights=scored.outcome.weights)
+    return dict(zip(scored.outcome.labels, means.tolist(), strict=True))

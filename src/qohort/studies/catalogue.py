@@ -40,7 +40,7 @@ _CLASSICAL = [
 ]
 CATALOGUE = {spec.name: spec for spec in _QUANTUM + _CLASSICAL}
 
-BASELINE = ModelSpec("baseline", ClassicalClassifier("logistic"), title="the existing score")
+BASELINE = ModelSpec("baseline", ClassicalClassifier("logistic"), title="the existing score", colour="#cc6677")
 """It is given the score's column alone."""
 
 PROBE = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000, tol=1e-3))

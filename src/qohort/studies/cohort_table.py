@@ -2,51 +2,68 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
+from qohort.outcomes.privacy import are_enough, can_describe, count_patients, patients_in, rounded, withheld
 from qohort.studies.design import Rows
 from qohort.studies.results import CohortCell, CohortLine
 from qohort.tables.codebook import Entry
 
 MOST_CATEGORIES = 8
-FEWEST_TO_DESCRIBE = 10  # the quartiles of fewer would give most of their values away
-FEWEST_TO_COUNT = 3
 
 
 def describe_cohort(rows: Rows, predictors: list[Entry]) -> list[CohortLine]:
     """A line for each number or category, with a cell for all rows and then one for each stratum."""
-    table = rows.features[[entry.name for entry in predictors]]
-    parts = [table, *(table[rows.outcome.strata == stratum] for stratum in range(len(rows.outcome.labels)))]
-    numbers = table.select_dtypes("number").columns
-    quartiles = [part[numbers].quantile([0.25, 0.5, 0.75]).to_dict("list") for part in parts]
-    known = [part.count().to_dict() for part in parts]
-    is_yes_no = (table[numbers].isin([0, 1]) | table[numbers].isna()).all()
     lines = []
     for entry in predictors:
-        column = entry.name
-        line = partial(
-            CohortLine, column=column, label=entry.label, unit=entry.unit, missing=len(table) - known[0][column]
-        )
-        if column in numbers and not is_yes_no[column]:
-            cells = [_measured(q[column], n[column]) for q, n in zip(quartiles, known, strict=True)]
-            lines.append(line(category=None, cells=cells))
+        if entry.column is None or entry.column.personal:
             continue
-        for category in [1] if column in numbers else _common(table[column]):
-            counts = [int((part[column] == category).sum()) for part in parts]
-            cells = [_counted(count, n[column]) for count, n in zip(counts, known, strict=True)]
-            lines.append(line(category=str(category), cells=cells))
+        values = rows.features[entry.name].array
+        line = partial(
+            CohortLine, column=entry.name, label=entry.label, unit=entry.unit, missing=int(values.isna().sum())
+        )
+        if isinstance(values, pd.Categorical):
+            counted = _counted(values.codes, len(values.categories), rows)
+            lines += [
+                line(category=str(values.categories[code]), cells=counted[code]) for code in _commonest(values, rows)
+            ]
+        elif np.isin(numbers := values.to_numpy(float), (0, 1)).sum() == np.isfinite(numbers).sum():
+            lines.append(line(category="1", cells=_counted(np.nan_to_num(numbers, nan=-1).astype(int), 2, rows)[1]))
+        else:
+            lines.append(line(category=None, cells=_measured(numbers, rows)))
     return lines
 
 
-def _measured(quartiles: list[float], known: int) -> CohortCell:
-    q1, median, q3 = quartiles
-    return CohortCell(q1=q1, median=median, q3=q3) if known >= FEWEST_TO_DESCRIBE else CohortCell()
+def _measured(numbers: np.ndarray, rows: Rows) -> list[CohortCell]:
+    known = ~np.isnan(numbers)
+    cells = []
+    for part in (known, *(known & (rows.outcome.strata == stratum) for stratum in range(len(rows.outcome.labels)))):
+        if can_describe(count_patients(part, rows.patients)):
+            q1, median, q3 = rounded(np.quantile(numbers[part], [0.25, 0.5, 0.75]))
+            cells.append(CohortCell(q1=q1, median=median, q3=q3))
+        else:
+            cells.append(CohortCell())
+    return cells
 
 
-def _counted(count: int, known: int) -> CohortCell:
-    return CohortCell() if 0 < count < FEWEST_TO_COUNT else CohortCell(count=count, share=count / max(known, 1))
+def _counted(codes: np.ndarray, n_codes: int, rows: Rows) -> list[list[CohortCell]]:
+    """The cells of each category."""
+    by_stratum, patients = rows.tabulated(codes, n_codes)
+    hidden = withheld(patients)
+    is_total_hidden = withheld(patients_in(codes, n_codes, rows.patients)[:, None])
+    counts = np.c_[by_stratum.sum(axis=1), by_stratum]
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    hidden = np.c_[is_total_hidden, hidden | is_total_hidden]
+    return [
+        [
+            CohortCell() if hide else CohortCell(count=count, share=share)
+            for count, share, hide in zip(*line, strict=True)
+        ]
+        for line in zip(counts.tolist(), shares.tolist(), hidden, strict=True)
+    ]
 
 
-def _common(values: pd.Series) -> list[str]:
-    counts = values.value_counts(sort=False)
-    return counts[counts >= FEWEST_TO_COUNT].nlargest(MOST_CATEGORIES).index.tolist()
+def _commonest(values: pd.Categorical, rows: Rows) -> list[int]:
+    sizes = patients_in(values.codes, len(values.categories), rows.patients)
+    return [code for code in np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES].tolist() if are_enough(sizes[code])]

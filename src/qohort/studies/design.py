@@ -1,7 +1,7 @@
 """All that is settled before the first model is fitted: the rows, the folds, the models and the rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +9,16 @@ import numpy as np
 import pandas as pd
 
 from qohort.errors import InputError
+from qohort.models.population import ForPopulation
 from qohort.models.specification import ModelSpec
+from qohort.outcomes.classes import CaseControl, case_control
 from qohort.outcomes.outcome import Outcome
 from qohort.outcomes.outer_folds import LEAST_PER_FOLD, outer_folds, site_folds
+from qohort.outcomes.privacy import PatientOfRow, patients_in
 from qohort.statistics.assessment import Assessment
 from qohort.statistics.kinds import ASSESSMENTS
 from qohort.studies.catalogue import BASELINE, PROBE
+from qohort.studies.existing_score import SuppliedRisk, supplied_risk
 from qohort.studies.settings import StudySettings
 from qohort.tables import Cohort
 from qohort.tables.linking.grouping import Sites
@@ -29,13 +33,21 @@ class Rows:
     groups: np.ndarray | None
     numbers: np.ndarray
     """Each row's position in the cohort."""
+    patients: PatientOfRow = None
 
     def __getitem__(self, chosen: np.ndarray) -> "Rows":
-        groups = None if self.groups is None else self.groups[chosen]
-        return Rows(self.features.iloc[chosen], self.outcome[chosen], groups, self.numbers[chosen])
+        groups, patients = (None if codes is None else codes[chosen] for codes in (self.groups, self.patients))
+        return Rows(self.features.iloc[chosen], self.outcome[chosen], groups, self.numbers[chosen], patients)
 
     def __len__(self) -> int:
         return len(self.outcome)
+
+    def tabulated(self, codes: np.ndarray, n_codes: int) -> tuple[np.ndarray, np.ndarray]:
+        """The rows, and the patients, with each code in each stratum. Rows with a negative code are left out."""
+        n_strata = len(self.outcome.labels)
+        cells = np.where(codes < 0, -1, codes.astype(int) * n_strata + self.outcome.strata)
+        rows, patients = (patients_in(cells, n_codes * n_strata, by) for by in (None, self.patients))
+        return rows.reshape(-1, n_strata), patients.reshape(-1, n_strata)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +64,9 @@ class Design:
     """The column of the existing score."""
     probes: dict[str, tuple[str, ...]]
     """By a name for the fits, the suspects that they get beside `columns`."""
+    supplied: SuppliedRisk | None = None
+    """How to read the existing score, where it is a risk already."""
+    sampling: CaseControl | None = None
 
     @property
     def assessment(self) -> Assessment:
@@ -78,6 +93,10 @@ class Design:
         estimators |= {twin: self.models[name].twin for name, twin in self.twins.items()}
         if self.baseline is not None:
             estimators[BASELINE.name] = BASELINE.estimator
+        if self.sampling is not None:
+            estimators = {name: ForPopulation(own, self.sampling.weights) for name, own in estimators.items()}
+        if self.supplied is not None:
+            estimators[BASELINE.name] = self.supplied
         return estimators | dict.fromkeys(self.probes, PROBE)
 
     def is_only_scored(self, name: str) -> bool:
@@ -99,15 +118,26 @@ def design_study(cohort: Cohort, settings: StudySettings) -> Design:
     probes = _probes(cohort)
     aside = {cohort.baseline, *(column for columns in probes.values() for column in columns)}
     features = pd.concat([cohort.features, cohort.aside[[name for name in cohort.aside if name in aside]]], axis=1)
-    rows = Rows(features, cohort.outcome, cohort.grouping.groups, np.arange(len(cohort.outcome)))
+    rows = Rows(
+        features, cohort.outcome, cohort.grouping.groups, np.arange(len(cohort.outcome)), cohort.grouping.patients
+    )
+    held = cohort.held
+    developed = np.ones(len(rows), bool) if held is None else ~_related(cohort, held)
+    sampling = None
+    if settings.prevalence is not None:
+        sampling = case_control(rows.outcome[developed], settings.prevalence)
+        rows = replace(rows, outcome=sampling.of(rows.outcome))
     final_test = None
-    if (held := cohort.held) is not None:
+    if held is not None:
         final_test = rows[held]
         if not final_test.outcome.has_every_stratum:
             raise InputError(f"The rows where {settings.table.holdout_rule} lack an outcome. Choose another --holdout.")
-        rows = rows[~_related(cohort, held)]
+        rows = rows[developed]
     folds = _folds(rows, cohort.grouping.sites, settings)
-    design = Design(settings, rows, final_test, folds, tuple(cohort.features), cohort.baseline, probes)
+    supplied = supplied_risk(cohort, rows.numbers)
+    design = Design(
+        settings, rows, final_test, folds, tuple(cohort.features), cohort.baseline, probes, supplied, sampling
+    )
     if cohort.grouping.sites:
         _require_training_rows(design, cohort.grouping.sites.column)
     return design

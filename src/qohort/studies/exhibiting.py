@@ -1,6 +1,7 @@
 """Works out a study's exhibits from its held-out predictions and its final models."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,32 +9,41 @@ import pandas as pd
 from qohort.engine.training import Trained
 from qohort.models.base import Account, account_of
 from qohort.models.hamiltonian import HamiltonianClassifier
+from qohort.models.population import ForPopulation
+from qohort.outcomes.classes import reweighted
 from qohort.statistics.charts import Axis
+from qohort.studies.baseline import scored_rows
 from qohort.studies.catalogue import BASELINE
 from qohort.studies.design import Design
 from qohort.studies.exhibits import DrawnCircuit, EffectCurve, Effects, Exhibits, LossCurves, Workings, looks
 from qohort.studies.running import ModelFits
+from qohort.tables import Codebook
 
 MOST_EFFECTS = 8
 POINTS_OF_AN_EFFECT = 80
 
 
-def exhibit(design: Design, target: str, ranked: Mapping[str, ModelFits]) -> Exhibits:
-    """`ranked` has every model, the best first."""
+def exhibit(design: Design, codebook: Codebook, ranked: Mapping[str, ModelFits], score: ModelFits | None) -> Exhibits:
+    """`ranked` has every model, the best first. `score` is the existing one."""
     styles = looks([*(design.models[name] for name in ranked), BASELINE])
     finished = {name: fits for name, fits in ranked.items() if not fits.error}
     if not finished:
         return Exhibits(looks=styles)
     by_repeat = {name: fits.repeats for name, fits in finished.items()}
     by_fold = {name: fits.by_fold for name, fits in finished.items()}
+    calibrated = dict(by_repeat)
+    if score is not None and (known := scored_rows(score)) is not None:
+        by_repeat[score.name] = [scored[known] for scored in score.repeats]
+        by_fold[score.name] = score.by_fold_of(known)
+        calibrated = by_repeat if design.supplied else calibrated
     accounts = {name: account_of(fits.final_model[1]) for name, fits in finished.items()}
-    additive = [fits for fits in finished.values() if isinstance(fits.final_model[1], HamiltonianClassifier)]
+    additive = [fits for fits in finished.values() if isinstance(_as_fitted(fits), HamiltonianClassifier)]
     return Exhibits(
         looks=styles,
         charts=design.assessment.charts(by_repeat, by_fold),
-        calibration=design.assessment.calibration(by_repeat),
+        calibration=design.assessment.calibration(calibrated),
         workings={name: _workings(account) for name, account in accounts.items() if account.circuits},
-        effects=_effects(additive[0], target) if additive else None,
+        effects=_effects(additive[0], codebook) if additive else None,
     )
 
 
@@ -51,25 +61,40 @@ def _loss_curves(member: Trained) -> LossCurves:
     )
 
 
-def _effects(fits: ModelFits, target: str) -> Effects:
+def _as_fitted(fits: ModelFits) -> Any:
+    """Before any correction for a case-control sample."""
+    _, model = fits.final_model
+    return model.estimator_ if isinstance(model, ForPopulation) else model
+
+
+def _effects(fits: ModelFits, codebook: Codebook) -> Effects | None:
     """Of the features that move the score most. Of several classes, the rarest one's."""
-    encoding, model = fits.final_model
+    encoding, model = fits.final_model[0], _as_fitted(fits)
     rows = fits.design.development
     label = int(rows.outcome.sizes.argmin()) if rows.outcome.positive is None else 1
     sample = encoding.frame(rows.features.iloc[:: 1 + len(rows) // 2000])
     spreads = model.contributions(sample, label).iloc[:, 1 : 1 + sample.shape[1]].std()
-    curves = {name: model.risk_curve(name, label) for name in spreads.nlargest(MOST_EFFECTS).index}
+    personal = {column.name for column in codebook.columns if column.personal}
+    unnamed = {
+        name for name, feature in zip(encoding.names, encoding.features, strict=True) if feature.column in personal
+    }
+    curves = {name: model.risk_curve(name, label) for name in spreads.drop(list(unnamed)).nlargest(MOST_EFFECTS).index}
+    if not curves:
+        return None
+    if sampling := fits.design.sampling:
+        for curve in curves.values():
+            curve["risk"] = reweighted(np.c_[1 - curve["risk"], curve["risk"]], sampling.weights)[:, 1]
     return Effects(
         model=fits.name,
-        quantity=f"risk of {target} = {rows.outcome.labels[label]}",
+        quantity=f"risk of {codebook.target} = {rows.outcome.labels[label]}",
         axis=Axis(label="Risk", low=0, high=min(1.0, 1.1 * max(curve["risk"].max() for curve in curves.values()))),
         curves=[_effect(name, curve) for name, curve in curves.items()],
-        pairs=model.interactions(label),
+        pairs=[pair for pair in model.interactions(label) if unnamed.isdisjoint(pair)],
     )
 
 
 def _effect(feature: str, curve: pd.DataFrame) -> EffectCurve:
-    """A measurement's ends and knots are single patients' values, so it is given on a round grid inside them."""
+    """Few patients lie near a measurement's ends, so it is given on a round grid inside them."""
     values, risks = curve["value"].to_numpy(), curve["risk"].to_numpy()
     if len(values) <= 2:
         return EffectCurve(feature=feature, values=values.tolist(), predictions=risks.tolist())

@@ -12,7 +12,7 @@ from qohort.runtime.records import Number, Record
 from qohort.statistics.charts import Axis, CalibrationChart, Chart
 
 MOST_GATES_DRAWN = 260
-_SPARE_COLOURS = ("#cc6677", "#117733", "#aa4499", "#b8a03c", "#5b7fa6")
+_SPARE_COLOURS = ("#117733", "#aa4499", "#b8a03c", "#5b7fa6")
 
 
 class Look(Record):

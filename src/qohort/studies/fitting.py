@@ -34,6 +34,8 @@ class Fit:
     """A twin, a probe and a fit to shuffled outcomes need none."""
     selected: tuple[str, ...] = ()
     """The columns that the model chose, if it chooses."""
+    is_entangled: bool | None = None
+    """Whether its circuits have a gate on two qubits. None where it shows no circuits."""
     importance: dict[str, float] = field(default_factory=dict)
     model: tuple[Encoding, Any] | None = None
     """Kept from the final fit only."""
@@ -93,7 +95,8 @@ def _fit_and_score(design: Design, task: Task) -> Fit:
 
     account = account_of(estimator)
     selected = tuple(dict.fromkeys(encoding.features[number].column for number in account.chosen))
-    result = Fit(predictions, design.assessment.thresholds(settings.threshold, training.outcome, held_out), selected)
+    thresholds = design.assessment.thresholds(settings.threshold, training.outcome, held_out)
+    result = Fit(predictions, thresholds, selected, account.is_entangled)
     if task.fold == FINAL:
         return replace(result, model=(encoding, estimator))
     if task.repeat > 0 or test is None:

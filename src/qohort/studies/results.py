@@ -141,6 +141,8 @@ class ModelResult(Evaluated):
     thresholds: list[float] | None = None
     importance: dict[str, Number] | None = None
     selection: Chosen | None = None
+    entangled_folds: int | None = None
+    """In how many folds of all repeats its circuits had a gate on two qubits."""
     note: str | None = None
     hardware: Hardware | None = None
     subgroups: dict[str, dict[str, Subgroup]] | None = None
@@ -150,6 +152,10 @@ class ExistingScore(Evaluated):
     kind: Literal["baseline"] = "baseline"
     rows: int | None = None
     """Those that have the score."""
+    reading: Literal["risk", "chance of no event", "refitted"] | None = None
+    """The first two are judged as supplied. Any other score is turned into a risk within each training fold."""
+    outcome: Description | None = None
+    mean_risks: dict[str, float] | None = None
     comparisons: list[Comparison] = Field(default_factory=list)
 
 

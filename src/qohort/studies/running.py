@@ -15,7 +15,8 @@ from qohort.predictors.storage.file import from_bytes, to_bytes
 from qohort.runtime.journal import Journal
 from qohort.runtime.software import is_versioned
 from qohort.runtime.workers import Progress, Workers
-from qohort.statistics.estimates import fold_scores
+from qohort.statistics.estimates import fold_scores, single_sample
+from qohort.statistics.intervals import Interval
 from qohort.statistics.scored import Scored
 from qohort.studies.design import Design
 from qohort.studies.fitting import FINAL, Fit, Task, outcome_for, run_task
@@ -77,8 +78,11 @@ class ModelFits:
 
     @property
     def by_fold(self) -> list[Scored]:
+        return self.by_fold_of(np.ones(len(self.design.development), bool))
+
+    def by_fold_of(self, rows: np.ndarray) -> list[Scored]:
         repeats = zip(self.repeats, self.design.folds, strict=True)
-        return [scored[folds == fold] for scored, folds in repeats for fold in range(self.design.n_folds)]
+        return [scored[rows & (folds == fold)] for scored, folds in repeats for fold in range(self.design.n_folds)]
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -88,6 +92,11 @@ class ModelFits:
     def scores_of(self, rows: np.ndarray) -> np.ndarray:
         predictions = [scored.predictions[rows] for scored in self.repeats]
         return fold_scores(self.design.development.outcome[rows], predictions, self.design.folds[:, rows])
+
+    def on_final_test(self) -> dict[str, Interval] | None:
+        if (test := self.design.final_test) is None:
+            return None
+        return single_sample(Scored.at(test.outcome, self.final.predictions, self.final.thresholds), test.groups)
 
     def first_score(self, permutation: int = 0) -> float:
         """Over the first repeat's folds, less any that a shuffle left without a stratum."""
@@ -102,9 +111,19 @@ class ModelFits:
         return float(np.mean(defined)) if defined else np.inf  # in doubt, count it against the real result
 
     @property
+    def _of_folds(self) -> list[Fit]:
+        return [fit for task, fit in sorted(self.fits.items()) if task.fold != FINAL and not task.permutation]
+
+    @property
+    def entangled_folds(self) -> int | None:
+        """In how many it used a gate on two qubits. None where it shows no circuits."""
+        flags = [fit.is_entangled for fit in self._of_folds if fit.is_entangled is not None]
+        return sum(flags) if flags else None
+
+    @property
     def selection(self) -> dict[str, float]:
         """The share of folds in which each column was chosen."""
-        folds = [fit for task, fit in sorted(self.fits.items()) if task.fold != FINAL and not task.permutation]
+        folds = self._of_folds
         counts = Counter(column for fit in folds for column in fit.selected)
         return {column: count / len(folds) for column, count in counts.most_common()}
 

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, TypeAlias
 
-import numpy as np
 from sklearn.base import BaseEstimator
 
 from qohort.devices.device import Device
-from qohort.errors import InputError, suggestion
+from qohort.errors import InputError, require_whole, suggestion
 from qohort.models.specification import ModelSpec
 from qohort.statistics.thresholds import ThresholdRule
 from qohort.studies.catalogue import BASELINE, CATALOGUE
@@ -19,6 +18,7 @@ from qohort.studies.study_file.reading import Options, table_settings
 from qohort.tables.settings import TableSettings
 
 OWN = "(your own)"
+_LIMITS = {"folds": (2, 1000), "repeats": (1, 1000), "seed": (0, None), "permutations": (0, 10_000)}
 Models: TypeAlias = str | ModelSpec | BaseEstimator | Iterable[Any] | Mapping[str, Any] | None
 
 
@@ -35,14 +35,12 @@ class StudySettings:
     threshold: ThresholdRule = field(default_factory=ThresholdRule)
     permutations: int = 0
     twins: bool = True
+    prevalence: float | None = None
     device: Device | None = None
 
     def __post_init__(self) -> None:
-        for name, least in {"folds": 2, "repeats": 1, "seed": 0, "permutations": 0}.items():
-            value = getattr(self, name)
-            if not isinstance(value, int | np.integer) or value < least:
-                raise InputError(f"--{name} takes a whole number from {least} up, not {value!r}.")
-            object.__setattr__(self, name, int(value))
+        for name, (least, most) in _LIMITS.items():
+            object.__setattr__(self, name, require_whole(name, getattr(self, name), least, most))
         names = [model.name.casefold() for model in self.models]
         if not names or len(set(names)) < len(names):
             raise InputError(f"--models needs at least one model, and a different name for each: {names}.")
@@ -61,6 +59,7 @@ def study_settings(options: Options) -> StudySettings:
         threshold=ThresholdRule.parse(options["threshold"]),
         permutations=options["permutations"],
         twins=bool(options["twins"]),
+        prevalence=options["prevalence"],
         device=simulated_only(Device(**dict(device)) if isinstance(device, SimulatedDevice) else device),
     )
 
@@ -68,7 +67,9 @@ def study_settings(options: Options) -> StudySettings:
 def in_words(settings: StudySettings) -> Options:
     """For a study file, which holds no code. The user's own objects get names that it will ask to have replaced."""
     names = [spec.name if spec is CATALOGUE.get(spec.name) else f"{spec.name} {OWN}" for spec in settings.models]
-    plain = {name: getattr(settings, name) for name in ("folds", "repeats", "seed", "permutations", "twins")}
+    plain = {
+        name: getattr(settings, name) for name in ("folds", "repeats", "seed", "permutations", "twins", "prevalence")
+    }
     plain["models"] = None if names == list(CATALOGUE) else names
     if (device := settings.device) is None:
         return plain | {"device": None}

@@ -11,10 +11,9 @@ from qohort.outcomes.groups import count_groups
 from qohort.runtime.software import versions
 from qohort.statistics.assessment import SampleSize
 from qohort.statistics.comparisons import Comparison, compare, ranked, side_by_side
-from qohort.statistics.estimates import cross_validated, single_sample
-from qohort.statistics.intervals import Interval
+from qohort.statistics.estimates import cross_validated
 from qohort.statistics.permutation import permutation_p
-from qohort.statistics.scored import Scored
+from qohort.studies.baseline import assess_score
 from qohort.studies.catalogue import BASELINE, CATALOGUE
 from qohort.studies.cohort_table import describe_cohort
 from qohort.studies.design import MOST_SUSPECTS_ALONE, MOST_SUSPECTS_TOGETHER, Design, probe_name
@@ -23,7 +22,6 @@ from qohort.studies.hardware import readiness
 from qohort.studies.results import (
     Chosen,
     Data,
-    ExistingScore,
     FinalTest,
     Hardware,
     HeldOutSites,
@@ -49,15 +47,16 @@ def summarise(cohort: Cohort, design: Design, fits: Mapping[str, ModelFits]) -> 
         models={name: _model(fits[name], cohort) for name in order},
         suspects=_suspects(cohort, fits),
         cohort=describe_cohort(design.development, cohort.codebook.with_role("predictor")),
-        exhibits=exhibit(design, cohort.target, {name: fits[name] for name in order}),
+        exhibits=exhibit(design, cohort.codebook, {name: fits[name] for name in order}, fits.get(BASELINE.name)),
     )
     if not finished:
         return results
-    tests = dict(compare(scores, design.development.outcome))
+    quantum, classical = (list(results.finished(kind))[:1] for kind in ("quantum", "classical"))
+    tests = dict(compare(scores, design.development.outcome, list(zip(quantum, classical, strict=False))))
     tests["entanglement"] = _against_twins(design, fits, finished)
     tests["sample_size"] = _sample_size(design, fits[finished[0]], results.data.patients)
     if design.baseline is not None:
-        tests["baseline"] = _existing_score(design, fits, finished)
+        tests["baseline"] = assess_score(design, cohort.target, fits, finished)
     if design.settings.permutations:
         tests["permutation_test"] = _permutation_test([fits[name] for name in finished])
     return results.model_copy(update=tests)
@@ -139,12 +138,7 @@ def _model(fits: ModelFits, cohort: Cohort) -> ModelResult:
     built_in = any(spec.estimator is known.estimator for known in CATALOGUE.values())
     if fits.error:
         return ModelResult(title=title, kind=spec.kind, built_in=built_in, status="failed", error=fits.error)
-    subgroups = {
-        column: {
-            name: subgroup_figures(fits, mask) for name, mask in masks.items() if mask[design.development.numbers].any()
-        }
-        for column, masks in cohort.subgroups.items()
-    }
+    subgroups = {column: subgroup_figures(fits, masks) for column, masks in cohort.subgroups.items()}
     return ModelResult(
         title=title,
         kind=spec.kind,
@@ -154,18 +148,13 @@ def _model(fits: ModelFits, cohort: Cohort) -> ModelResult:
         thresholds=fits.final.thresholds.tolist(),
         importance=fits.importance,
         selection=Chosen(final=list(fits.final.selected), share_of_folds=fits.selection) if fits.selection else None,
+        entangled_folds=fits.entangled_folds,
         note=account_of(fits.final_model[1]).note,
         hardware=_hardware(fits),
         subgroups=subgroups or None,
-        holdout=_on_final_test(fits),
+        holdout=fits.on_final_test(),
         figures=cross_validated(fits.repeats, design.folds, design.development.groups),
     )
-
-
-def _on_final_test(fits: ModelFits) -> dict[str, Interval] | None:
-    if (test := fits.design.final_test) is None:
-        return None
-    return single_sample(Scored.at(test.outcome, fits.final.predictions, fits.final.thresholds), test.groups)
 
 
 def _hardware(fits: ModelFits) -> Hardware | None:
@@ -178,29 +167,9 @@ def _hardware(fits: ModelFits) -> Hardware | None:
 
 def _against_twins(design: Design, fits: Mapping[str, ModelFits], names: list[str]) -> list[Comparison]:
     pairs = [(name, design.twins[name]) for name in names if name in design.twins]
-    pairs = [(name, twin) for name, twin in pairs if not fits[twin].error]
+    pairs = [(name, twin) for name, twin in pairs if not fits[twin].error and fits[name].entangled_folds != 0]
     scores = {name: fits[name].scores for pair in pairs for name in pair}
     return side_by_side(scores, pairs, design.development.outcome)
-
-
-def _existing_score(design: Design, fits: Mapping[str, ModelFits], names: list[str]) -> ExistingScore:
-    """On the rows that have the score. Filling its gaps would make it easy to beat."""
-    own, rows, test = fits[BASELINE.name], design.development, design.final_test
-    known = rows.features[design.baseline].notna().to_numpy()
-    of_folds = [known & (folds == fold) for folds in design.folds for fold in range(design.n_folds)]
-    if own.error or not all(rows.outcome[of_fold].has_every_stratum for of_fold in of_folds):
-        error = own.error or "too few rows of each outcome have the score."
-        return ExistingScore(title=str(BASELINE.title), status="failed", error=error)
-    scores = {name: fits[name].scores_of(known) for name in (*names, BASELINE.name)}
-    is_complete_in_test = test is not None and test.features[design.baseline].notna().all()
-    return ExistingScore(
-        title=str(BASELINE.title),
-        status="finished",
-        rows=int(known.sum()),
-        comparisons=side_by_side(scores, [(name, BASELINE.name) for name in names], rows.outcome[known]),
-        holdout=_on_final_test(own) if is_complete_in_test else None,
-        figures=cross_validated([scored[known] for scored in own.repeats], design.folds[:, known], rows[known].groups),
-    )
 
 
 def _sample_size(design: Design, best: ModelFits, patients: int) -> SampleSize:

@@ -16,7 +16,7 @@ from qohort.statistics.assessment import Assessment
 from qohort.statistics.estimates import single_sample
 from qohort.statistics.intervals import Interval
 from qohort.statistics.kinds import ASSESSMENTS
-from qohort.statistics.scored import Scored
+from qohort.statistics.scored import Scored, mean_predictions
 from qohort.studies.catalogue import CATALOGUE
 from qohort.studies.exhibits import Exhibits, looks
 from qohort.studies.hardware import risk_error
@@ -37,6 +37,8 @@ class ValidationData(Description):
     features: list[str]
     rows_without_outcome: int
     rows_out_of_range: int
+    rescaled: dict[str, float]
+    """The columns that seem to be in another unit, with the size of their values against those of training."""
     patients: int
     groups: int | None
     is_training_table: bool
@@ -74,7 +76,8 @@ def summarise_validation(
 ) -> ValidationResults:
     patients, training = predictions.patients, predictor.training
     scored = Scored.at(outcome, predictions.probabilities, predictor.thresholds)
-    profile = profile_of(patients.features, outcome)
+    profile = profile_of(patients.features, outcome, patients.grouping.patients)
+    personal = {column.name for column in predictor.codebook.columns if column.personal}
     return ValidationResults(
         model=ValidatedModel(
             name=predictor.name,
@@ -87,15 +90,16 @@ def summarise_validation(
             **dict(outcome.describe(target)),
             features=predictor.columns,
             rows_without_outcome=patients.unlabelled,
-            rows_out_of_range=int(predictions.far.any(axis=1).sum()),
+            rows_out_of_range=int(predictions.outside.any(axis=1).sum()),
+            rescaled=predictions.rescaled,
             patients=count_groups(patients.grouping.patients) or len(outcome),
             groups=count_groups(patients.groups),
             is_training_table=shift.same_rows(training, profile),
             findings=predictions.findings,
         ),
         performance=single_sample(scored, patients.groups),
-        mean_risks=dict(zip(outcome.labels, scored.predictions.mean(axis=0).tolist(), strict=True)),
-        differences=shift.differences(training, profile),
+        mean_risks=mean_predictions(scored),
+        differences=[line for line in shift.differences(training, profile) if line.column not in personal],
         device=_against_exact(predictions, scored),
         exhibits=_exhibits(predictor, scored),
     )

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from qohort.errors import InputError
+from qohort.outcomes.groups import count_groups
 from qohort.outcomes.outcome import Description, Outcome
 from qohort.tables.audit.oddities import too_few_events
 from qohort.tables.audit.ranking import ranked
@@ -26,7 +27,7 @@ from qohort.tables.linking.grouping import Grouper, Grouping, Keys
 from qohort.tables.proposal import propose, roles_of
 from qohort.tables.settings import TableSettings, listed
 from qohort.tables.strata import held_rows, site_masks, subgroups_by
-from qohort.tables.target import about_outcome, read_target
+from qohort.tables.target import about_outcome, read_target, without_rare_values
 from qohort.tables.typed import TypedColumn, TypedTable
 from qohort.tables.wishes import Wishes, wishes_for
 
@@ -114,15 +115,21 @@ def load_cohort(source: Source, settings: TableSettings) -> Cohort:
     screening = screen(table, found, unfit, leaks, wishes, grouper.patients)
     _require_predictors(screening, wishes)
     grouping = grouper.grouping([table.tally(name) for name in screening.predictors])
+    if count_groups(grouping.patients) != count_groups(grouper.patients):  # copies of a row are no more patients
+        screening = screen(table, found, unfit, leaks, wishes, grouping.patients)
+    target = without_rare_values(target, table.raw.parsed[target.name], grouping.patients)
     roles = roles_of(wishes, found, screening, leaks, grouping.key)
     codebook = propose(raw, wishes, target, roles, screening, editor.edits)
 
     unlabelled = int((~labelled).sum())
     findings = [*about_joins, *editor.findings, *about_outcome(target, unlabelled), *grouping.findings]
     findings += [*screening.findings, *too_few_events(target.outcome, len(screening.predictors))]
-    subgroups = {by: subgroups_by(table, raw.names.require(by, "--subgroup")) for by in listed(settings.subgroup)}
+    subgroups = {
+        by: subgroups_by(table, raw.names.require(by, "--subgroup"), grouping.patients)
+        for by in listed(settings.subgroup)
+    }
     if grouping.sites:
-        subgroups = {grouping.sites.column: site_masks(grouping.sites)} | subgroups
+        subgroups = {grouping.sites.column: site_masks(grouping.sites, grouping.patients)} | subgroups
     return Cohort(
         codebook=codebook,
         features=_frame(screening.predictors, len(raw)),

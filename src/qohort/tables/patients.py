@@ -26,10 +26,10 @@ from qohort.tables.files.source import Source, open_table
 from qohort.tables.finding import Finding, unlabelled_rows
 from qohort.tables.linking.grouping import Grouper, Grouping, Keys
 from qohort.tables.settings import EVERY_COLUMN, Missing
-from qohort.tables.target import BLANK, means_undecided
+from qohort.tables.target import BLANK, RARE, means_undecided
 from qohort.tables.typed import TypedTable
 from qohort.tables.wishes import declared_missing
-from qohort.words import listing
+from qohort.words import count, listing
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,14 @@ def load_patients(source: Source, codebook: Codebook, reading: Reading, *, with_
         identifiers = table.as_written(_identifiers(table, codebook, found.values()))
         return Patients(features, identifiers, np.arange(len(table)) + 1, ranked(findings), table.notes)
 
-    codes = _outcome(table, found[codebook.target], codebook)
+    codes, about_outcome = _outcome(table, found[codebook.target], codebook)
     labelled = codes >= 0
     unlabelled = int((~labelled).sum())
     table = table.where(labelled)
     outcome = Classes(codes[labelled], codebook.labels)
     features, findings = _features(table, codebook, found)
     grouping = _grouping(table, codebook, reading, found, features, outcome)
-    findings = [*unlabelled_rows(codebook.target, unlabelled), *grouping.findings, *findings]
+    findings = [*unlabelled_rows(codebook.target, unlabelled), *about_outcome, *grouping.findings, *findings]
     identifiers = table.as_written(_identifiers(table, codebook, found.values()))
     rows = np.flatnonzero(labelled) + 1
     return Patients(features, identifiers, rows, ranked(findings), table.notes, outcome, grouping, unlabelled)
@@ -152,7 +152,7 @@ def _locate(table: RawTable, needed: list[Entry]) -> dict[str, str]:
     return {name: own for name, own in found.items() if own}
 
 
-def _outcome(table: RawTable, name: str, codebook: Codebook) -> np.ndarray:
+def _outcome(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray, list[Finding]]:
     column, parsed = codebook.outcome.column, table.parsed[name]
     assert column is not None
     values = list(column.categories)
@@ -160,12 +160,17 @@ def _outcome(table: RawTable, name: str, codebook: Codebook) -> np.ndarray:
     if values[0] == BLANK:
         ticked, _ = read_column(Column(name, "tick box"), parsed)
         is_unknown = ticked.isna() | ((parsed.levels.codes < 0) & parsed.cells.is_valid().to_numpy())
-        return np.where(is_unknown, -1, ticked).astype(int)
+        return np.where(is_unknown, -1, ticked).astype(int), []
     positions, unknown = match_levels(parsed.spellings, values, column.codes)
-    if unknown.any() and name in table.codes:
+    if unknown.any() and name in table.codes and (RARE not in values or positions.max() < 0):
         positions, unknown = match_levels(_stored_codes(table, name).spellings, values, {})
     if unknown.any():
         unknown &= ~np.array(list(map(means_undecided, parsed.spellings.texts)))[parsed.spellings.codes]
+    if RARE in values and 0 < unknown.sum() < (positions >= 0).sum():
+        message = (
+            f"{count(unknown.sum(), 'row')} with a {name!r} that was rare or absent in training count as no event."
+        )
+        return np.where(unknown, 0, classes[positions]), [Finding("blank outcome", name, message)]
     if unknown.any():
         stranger = as_text(table.columns[name])[int(unknown.argmax())].as_py()
         raise InputError(
@@ -174,7 +179,7 @@ def _outcome(table: RawTable, name: str, codebook: Codebook) -> np.ndarray:
         )
     if positions.max() < 0:
         raise InputError(f"Column {name!r} holds no outcomes.")
-    return classes[positions]
+    return classes[positions], []
 
 
 def _read(table: RawTable, name: str, column: Column) -> tuple[pd.Series, list[Finding]]:

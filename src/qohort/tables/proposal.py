@@ -9,7 +9,7 @@ from qohort.tables.cells.edits import Edits
 from qohort.tables.codebook import NAMING_ROLES, Codebook, Entry, Role
 from qohort.tables.files.raw import RawTable
 from qohort.tables.leaks.evidence import Leak
-from qohort.tables.target import Target
+from qohort.tables.target import RARE, Target
 from qohort.tables.wishes import Wishes
 
 
@@ -40,10 +40,14 @@ def propose(
 ) -> Codebook:
     columns = {name: read.column for name, read in screening.predictors.items()}
     values = tuple(value for side in target.classes for value in side)
-    columns[target.name] = Column(target.name, "category", values, table.codes.get(target.name, {}))
+    codes = table.codes.get(target.name, {})
+    if RARE in values:
+        codes = {code: label for code, label in codes.items() if label in values}
+    columns[target.name] = Column(target.name, "category", values, codes)
     entries = []
     for name in table.columns:
         rule, column = wishes.rule(name), columns.get(name)
+        read = screening.aside[name].column if name == wishes.baseline and name in screening.aside else column
         entry = Entry(
             name=name,
             role=roles[name],
@@ -51,7 +55,7 @@ def propose(
             column=column,
             edits=edits[name],
             label=rule.label or table.labels.get(name) or edits[name].prefix.rstrip(":"),
-            unit=rule.unit or (column.unit if column else ""),
+            unit=rule.unit or (read.unit if read else ""),
             why=screening.exclusions[name].reason if name in screening.exclusions else "",
             stated=wishes.kinds.get(name),
         )

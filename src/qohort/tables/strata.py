@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from qohort.errors import InputError, suggestion
+from qohort.outcomes.privacy import PatientOfRow, are_enough, patients_in, rounded
 from qohort.tables.linking.grouping import Sites
+from qohort.tables.target import RARE
 from qohort.tables.typed import TypedTable
 
 MOST_SUBGROUPS = 20
-FEWEST_TO_NAME = 10  # a smaller subgroup's name and events could give a patient away
+GAPS = "(missing)"
 
 
 def _names(table: TypedTable, name: str) -> pd.Series:
@@ -23,32 +25,34 @@ def _names(table: TypedTable, name: str) -> pd.Series:
 
 
 def _thirds(values: pd.Series) -> pd.Series:
-    cuts = np.unique(
-        np.minimum(values.quantile([1 / 3, 2 / 3], interpolation="lower"), values[values < values.max()].max())
-    )
+    thirds = np.unique(rounded(values.quantile([1 / 3, 2 / 3], interpolation="lower").to_numpy()))
+    cuts = thirds[thirds < values.max()]
+    if not len(cuts):  # two thirds share the highest value
+        return pd.cut(values, [-np.inf, values.max(), np.inf], right=False, labels=["lower", f"{values.max():g}"])
     bands = [f"up to {cuts[0]:g}", *(f"over {a:g}, up to {b:g}" for a, b in pairwise(cuts)), f"over {cuts[-1]:g}"]
     return pd.cut(values, [-np.inf, *cuts, np.inf], labels=bands)
 
 
-def subgroups_by(table: TypedTable, column: str) -> dict[str, np.ndarray]:
+def subgroups_by(table: TypedTable, column: str, patients: PatientOfRow) -> dict[str, np.ndarray]:
     """A mask for each subgroup. Every row is in one."""
     read = table[column]
     is_measured = read.column.kind == "number" and read.values.nunique() > 8
     names = _thirds(read.values) if is_measured else _names(table, column)
     if (count := names.nunique()) > min(MOST_SUBGROUPS, len(names) / 5):
         raise InputError(f"{column!r} has {count} different values, too many for --subgroup. Merge them.")
-    return _masks(names)
+    return _masks(names, patients)
 
 
-def site_masks(sites: Sites) -> dict[str, np.ndarray]:
-    return _masks(pd.Series(pd.Categorical.from_codes(sites.codes, pd.Index(sites.names, dtype=str))))
+def site_masks(sites: Sites, patients: PatientOfRow) -> dict[str, np.ndarray]:
+    return _masks(pd.Series(pd.Categorical.from_codes(sites.codes, pd.Index(sites.names, dtype=str))), patients)
 
 
-def _masks(names: pd.Series) -> dict[str, np.ndarray]:
-    sizes = names.value_counts(sort=False)
-    masks = {str(name): names == name for name in sizes.index[sizes >= FEWEST_TO_NAME]}
-    masks["(rare values)"] = names.isin(sizes.index[sizes < FEWEST_TO_NAME])
-    masks.setdefault("(missing)", names.isna())
+def _masks(names: pd.Series, patients: PatientOfRow) -> dict[str, np.ndarray]:
+    every = names.cat.categories
+    is_named = are_enough(patients_in(names.cat.codes.to_numpy(), len(every), patients))
+    masks = {str(name): names == name for name in every[is_named]}
+    masks[RARE] = names.isin(every[~is_named])
+    masks.setdefault(GAPS, names.isna())
     return {name: mask.to_numpy() for name, mask in masks.items() if mask.any()}
 
 

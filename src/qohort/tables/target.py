@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from qohort.errors import InputError, suggestion
 from qohort.outcomes.classes import Classes
+from qohort.outcomes.privacy import PatientOfRow, are_enough, patients_in
 from qohort.tables.cells.categories import Levels, match_levels
 from qohort.tables.cells.numbers import parse_number
 from qohort.tables.cells.parsed import ParsedCells
@@ -19,6 +20,7 @@ from qohort.words import count
 
 MAX_CLASSES = 20
 BLANK = "(blank)"
+RARE = "(rare values)"
 
 _UNKNOWN = re.compile(
     r"\b(unknown|unk|missing|lost to|ltfu|withdr[ae]wn?|awaiting|un(reported|documented|recorded|specified)"
@@ -88,6 +90,16 @@ def read_target(parsed: ParsedCells, positive: Sequence[object], codes: Mapping[
     sounds_good = not _SURVIVAL.isdisjoint(words(f"{target} {classes[1][0]}"))
     harm = evident in (None, *chosen) and not (sounds_good or is_censoring)
     return Target(target, np.where(levels.codes < 0, -1, is_chosen[levels.codes]), classes, harm, undecided)
+
+
+def without_rare_values(target: Target, parsed: ParsedCells, patients: PatientOfRow) -> Target:
+    """Those that are merged into the side without the event. One could be a single patient's diagnosis."""
+    others, levels = target.classes[0], parsed.levels
+    sizes = patients_in(levels.codes, len(levels.names), patients)
+    rare = {name for name, size in zip(levels.names, sizes, strict=True) if not are_enough(size)}
+    if len(others) == 1 or rare.isdisjoint(others):
+        return target
+    return replace(target, classes=((*(name for name in others if name not in rare), RARE), *target.classes[1:]))
 
 
 def about_outcome(target: Target, unlabelled: int) -> list[Finding]:

@@ -17,6 +17,7 @@ from qohort.devices.backends.compiling import columns_of, compiled
 from qohort.devices.cost import DEFAULT_MAX_SHOTS
 from qohort.devices.export.qiskit_objects import qiskit_circuit, qiskit_observable
 from qohort.devices.jobs import Job, JobsFailedError, Means, Piece, Runner, checked
+from qohort.devices.keeping import when_safe
 from qohort.devices.options import DeviceOptions
 from qohort.devices.remote.budget import TimeBudget
 from qohort.devices.remote.checkpoint import Checkpoint, Entry
@@ -95,7 +96,7 @@ class RemoteRunner(EstimatorRunner):
             raise JobsFailedError(
                 f"{error} The same run again goes on from what is kept in {checkpoint.folder}, and sends only the rest."
             ) from error
-        checkpoint.clear()
+        when_safe(checkpoint.clear)
         return scores
 
     def results(self, jobs: Sequence[Job], finished_one: Callable[[], None]) -> list[Means]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ from qohort.models.specification import Line
 EXACT_SVM_ROWS = 1500
 NYSTROEM_FEATURES = 200
 MOST_ROWS_A_TREE = 10_000
+BOOSTING_BINS = 80
 
 
 class Workload(NamedTuple):
@@ -145,7 +147,8 @@ FAMILIES = {
     ),
     "boosting": Family(
         "gradient boosting", "#882255", "dashed",
-        _boosting, ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]}), in_bins,
+        _boosting, ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]}),
+        partial(in_bins, most=BOOSTING_BINS),
     ),
     "svm": Family(
         "support vector machine", "#332288", "dotted",

@@ -1,15 +1,16 @@
 """The scales on which models see the training columns."""
 
+import numpy as np
+
+from qohort.features.knots import edges_of
 from qohort.features.scaling import Bins, Warp, fenced, ranks, straight
 from qohort.models.base import Training
 from qohort.outcomes.privacy import blended_ends
 
-BINS = 64
 
-
-def unit_scale(training: Training, n_knots: int = 17) -> Warp:
+def unit_scale(training: Training) -> Warp:
     """Onto 0..1, half by rank and half by value, and stretched where the outcome jumps."""
-    return ranks(training.X, training.groups, n_knots=n_knots).stretched(training.jumps)
+    return ranks(training.X, training.groups).stretched(training.jumps)
 
 
 def value_scale(training: Training) -> Warp:
@@ -22,10 +23,13 @@ def evened(training: Training) -> Warp:
     return unit_scale(training).standardised(training.X)
 
 
-def in_bins(training: Training) -> Bins:
+def in_bins(training: Training, most: int = 250) -> Bins:
     """For trees, whose own cuts would lie at or halfway between single patients' values."""
-    knots = unit_scale(training, n_knots=BINS).knots
-    return Bins(knots[:, :-1] / 2 + knots[:, 1:] / 2)
+    edges = edges_of(training.X, training.groups, most)
+    for column, below, above in training.jumps:
+        cut = below / 2 + above / 2
+        edges[column, np.abs(edges[column] - cut).argmin()] = cut
+    return Bins(edges)
 
 
 def as_measured(training: Training) -> Warp:

@@ -1,5 +1,6 @@
 """Logistic regression with a quantum kernel."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -30,9 +31,20 @@ from qohort.runtime.slicing import slices
 
 BANDWIDTHS = (0.05, 0.15, 0.4, 0.8, 1.4)
 PROJECTED_ANGLE = 0.3  # radians for each standard deviation
+FURTHEST = 7.0  # standard deviations. A rarer sign would turn its qubit full circle, back to the common state.
+UNUSUAL = 5.0
 MOST_COMPONENTS = 150
 TUNING_ROWS = 2000
 _ROWS_AT_ONCE = 1024
+
+
+def _covering(count: int, rows: np.ndarray, strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The numbers of about so many scaled rows. Up to a tenth are unusual ones, which a plain sample could miss."""
+    is_unusual = np.maximum(rows.max(axis=1), -rows.min(axis=1)) > UNUSUAL
+    if len(rows) <= count or not 0 < is_unusual.mean() < 0.1:
+        return at_most(count, np.arange(len(rows)), strata, rng)
+    unusual = at_most(count // 10, np.flatnonzero(is_unusual), strata, rng)
+    return np.sort(np.r_[unusual, at_most(count - len(unusual), np.flatnonzero(~is_unusual), strata, rng)])
 
 
 class QuantumKernelClassifier(QuantumClassifier):
@@ -45,7 +57,7 @@ class QuantumKernelClassifier(QuantumClassifier):
     bandwidth : how quickly likeness falls; at 1, two typical patients have about 0.14. "auto" takes the one of
         five with the highest evidence on the training rows.
     n_qubits : in a block. Features fill as many blocks as they need.
-    n_landmarks : with more training rows, a stratified sample of this size stands in for them (Nyström).
+    n_landmarks : with more training rows, a sample of this size stands in for them (Nyström).
     entangle : False leaves out the CZs.
     random_state : fixes the sample.
 
@@ -91,12 +103,13 @@ class QuantumKernelClassifier(QuantumClassifier):
 
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         X, outcome = training.X, training.outcome
-        self.steps_ = (evened(training),)
+        scale = evened(training)
+        self.steps_ = (replace(scale, levels=scale.levels.clip(-FURTHEST, FURTHEST)),)
         self.circuit_ = kernels.block_circuit(min(int(self.n_qubits), X.shape[1]), bool(self.entangle))
         rows = apply(self.steps_, X)
         weights = training.evidence
-        self.landmarks_ = rows[at_most(self.n_landmarks, np.arange(len(X)), outcome.strata, rng)]
-        sample = at_most(TUNING_ROWS, np.arange(len(X)), outcome.strata, rng)
+        self.landmarks_ = rows[_covering(self.n_landmarks, rows, outcome.strata, rng)]
+        sample = _covering(TUNING_ROWS, rows, outcome.strata, rng)
         candidates = BANDWIDTHS if isinstance(self.bandwidth, str) else [float(self.bandwidth)]
         trials = {b: self._regress(rows[sample], outcome[sample], weights[sample], b) for b in candidates}
         self.bandwidth_ = max(trials, key=lambda bandwidth: trials[bandwidth][0])

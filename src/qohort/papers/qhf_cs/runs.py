@@ -47,7 +47,7 @@ def _steps(bench: Bench, data: str, model: str) -> list[Any]:
         "logistic": LogisticRegression(),
         "forest": RandomForestClassifier(bench.plan["trees"]),
     }
-    return [GapImputer(), SkewCorrector(), classifiers[model]]
+    return [GapImputer(), SkewCorrector(exact_range=True), classifiers[model]]
 
 
 def _model(bench: Bench, data: str, model: str, features: str) -> Any:
@@ -72,7 +72,9 @@ def search(bench: Bench, data: str, method: str, cleaned: bool, seed: int) -> di
     X, y = table(bench, data, cleaned)
     X, X_test, y, y_test = split(one_hot(X, bench.plan["categories"]), y, bench.plan["test_share"], seed)
     selector = _selector(bench, method, seed)
-    chosen = list(make_pipeline(GapImputer(), SkewCorrector(), selector).fit(X, y).get_feature_names_out())
+    chosen = list(
+        make_pipeline(GapImputer(), SkewCorrector(exact_range=True), selector).fit(X, y).get_feature_names_out()
+    )
     result = {"chosen": chosen, "error": 1 - selector.best_fitness_, "convergence": selector.convergence_[0]}
     if method == "cuckoo":
         fitted = seeded(using(chosen, *_steps(bench, data, BEST_MAP)), seed).fit(X, y)

@@ -20,10 +20,10 @@ def skewness_section(bench: Bench) -> Section:
     samples = [split(X, y, bench.plan["test_share"], seed)[0] for seed in bench.seeds]
     before = pd.DataFrame([skewness(rows) for rows in samples], columns=X.columns)
     z_scored = pd.DataFrame([skewness(scale(rows)) for rows in samples], columns=X.columns)
-    corrected = pd.DataFrame([SkewCorrector().fit(rows).skewness_["after"] for rows in samples])
+    corrected = pd.DataFrame([SkewCorrector(exact_range=True).fit(rows).skewness_["after"] for rows in samples])
     stated = paper["skewness"]
     symmetric = paper["symmetric_after"]
-    corrector = SkewCorrector().fit(X)
+    corrector = SkewCorrector(exact_range=True).fit(X)
     after = stated["after"] | dict.fromkeys(symmetric, "near 0")
     rows = {
         name: {

@@ -25,6 +25,7 @@ from qohort.models.hamiltonian.terms import Terms
 from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
 from qohort.models.hamiltonian_search.cuts import Cut
 from qohort.models.kernel import QuantumKernelClassifier
+from qohort.models.population import ForPopulation
 from qohort.models.qcnn import QCNNClassifier
 from qohort.models.recipe import AtLeast
 from qohort.predictors.predictor import Predictor
@@ -56,6 +57,7 @@ def holds_patient_rows(record: object) -> bool:
 # Each of qohort's own declares its fitted state in `_stored`.
 ESTIMATORS: dict[str, type] = {
     "classical": ClassicalClassifier,
+    "for-population": ForPopulation,
     "gap-imputer": GapImputer,
     "hamiltonian": HamiltonianClassifier,
     "hamiltonian-search": HamiltonianSearchClassifier,
@@ -80,7 +82,7 @@ RECORDS = {
     "column": Layout(Column, "name kind categories codes unit day_first personal decimal_comma whole"),
     "encoding": Layout(Encoding, "features"),
     "feature": Layout(Feature, "column fill category"),
-    "profile": Layout(Profile, "class_sizes summaries limits"),
+    "profile": Layout(Profile, "class_sizes summaries limits quartiles"),
     "summary": Layout(Summary, "column category known mean spread"),
     "interval": Layout(Interval, "estimate low high"),
     # Circuits and networks

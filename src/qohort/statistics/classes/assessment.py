@@ -9,7 +9,7 @@ import numpy as np
 
 from qohort.engine.losses import BinomialLoss
 from qohort.errors import InputError
-from qohort.outcomes.classes import sought
+from qohort.outcomes.classes import reweighted, sought
 from qohort.outcomes.outcome import Outcome
 from qohort.statistics.assessment import Assessment, ByModel, SampleSize
 from qohort.statistics.charts import CalibrationChart, Chart
@@ -35,6 +35,9 @@ class ClassAssessment(Assessment):
     def figures(self, scored: Scored) -> dict[str, float]:
         return metrics.figures(scored)
 
+    def least_error(self, value: float, sizes: np.ndarray) -> float:
+        return metrics.auroc_error(value, sizes)
+
     def trials(self, scored: Scored) -> dict[str, float]:
         return metrics.trials(scored)
 
@@ -45,7 +48,7 @@ class ClassAssessment(Assessment):
     def thresholds(self, rule: ThresholdRule, outcome: Outcome, held_out: Callable[[], np.ndarray]) -> np.ndarray:
         """One for each class; see `metrics.decide`."""
         if rule.kind == "balanced":
-            return outcome.sizes / len(outcome)
+            return np.bincount(outcome.y, outcome.weights, len(outcome.labels)) / outcome.weights.sum()
         risk = rule.risk(lambda: np.nan_to_num(held_out()[outcome.y == 1, -1]))
         return np.array([1 - risk, risk])
 
@@ -62,9 +65,11 @@ class ClassAssessment(Assessment):
     def sample_size(self, repeats: Sequence[Scored], parameters: int, patients: int) -> SampleSize:
         """Of several classes, that of the one which needs most against the rest."""
         outcome, needs = repeats[0].outcome, []
+        of_classes = np.bincount(outcome.y, outcome.weights) / outcome.sizes
+        of_sample = [reweighted(scored.predictions, 1 / of_classes) for scored in repeats]
         for label in sought(len(outcome.labels)):
             event = outcome.y == label
-            losses = [BinomialLoss().value(metrics.log_odds(scored.predictions[:, label]), event) for scored in repeats]
+            losses = [BinomialLoss().value(metrics.log_odds(risks[:, label]), event) for risks in of_sample]
             needs.append(riley(parameters, event.mean(), cox_snell(float(np.mean(losses)), event.mean())))
         most = max(needs, key=lambda need: need.needed)
         return SampleSize(

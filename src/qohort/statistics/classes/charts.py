@@ -13,8 +13,8 @@ BINS = 15
 
 
 def _prevalence(models: ByModel) -> float:
-    event, _ = curves.stacked(next(iter(models.values())))
-    return float(event.mean())
+    event = curves.stacked(next(iter(models.values())))
+    return event.mean(event.happened)
 
 
 def roc(models: ByModel) -> Chart:
@@ -58,7 +58,7 @@ def decision_curves(models: ByModel) -> Chart:
 def calibration(models: ByModel) -> dict[str, CalibrationChart]:
     """The axis ends where the risks do, so that a rare event's are not squeezed into a corner."""
     points = {name: curves.reliability(parts) for name, parts in models.items()}
-    ends = [max(np.quantile(curves.stacked(models[name])[1], 0.995), points[name][:, 3].max()) for name in models]
+    ends = [max(np.quantile(curves.stacked(models[name]).risk, 0.995), points[name][:, 3].max()) for name in models]
     top = min(1.0, np.ceil(5 * max(ends)) / 5)
     return {name: _calibration(models[name], points[name], top) for name in models}
 
@@ -68,7 +68,7 @@ def _calibration(parts: Sequence[Scored], points: np.ndarray, top: float) -> Cal
         counts, _ = np.histogram(np.minimum(risks, top), np.linspace(0, top, BINS + 1))
         return Histogram(label=label, heights=(counts / counts.max()).tolist())
 
-    event, risk = curves.stacked(parts)
+    event, risk, _ = curves.stacked(parts)
     predicted, observed, low, high = points.T.tolist()
     return CalibrationChart(
         axis=Axis(label="Predicted risk", low=0, high=top),

@@ -5,6 +5,7 @@ define is NaN.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
@@ -22,8 +23,8 @@ AUROC = Metric("auroc", "AUROC", 3, 0, 1, is_concordance=True)
 AUCPR = Metric("aucpr", "AUCPR", 3, 0, 1)
 BRIER = Metric("brier", "Brier score", 3, 0, 1)
 LOG_LOSS = Metric("log_loss", "Log loss", 3, 0)
-SLOPE = Metric("calibration_slope", "Calibration slope", 2)
-INTERCEPT = Metric("calibration_intercept", "Calibration intercept", 2)
+SLOPE = Metric("calibration_slope", "Calibration slope", 2, is_calibration=True, by_chance=0)
+INTERCEPT = Metric("calibration_intercept", "Calibration intercept", 2, is_calibration=True)
 SENSITIVITY = Metric("sensitivity", "Sensitivity", 2, 0, 1)
 SPECIFICITY = Metric("specificity", "Specificity", 2, 0, 1)
 PRECISION = Metric("precision", "Precision", 2, 0, 1)
@@ -43,13 +44,21 @@ def decide(probabilities: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     return (probabilities / thresholds).argmax(axis=1)
 
 
-def against_rest(labels: np.ndarray, probabilities: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each class that counts as an event: whether each row has it, and the row's risk of it."""
-    return [(labels == k, probabilities[:, k]) for k in sought(probabilities.shape[1])]
+class Event(NamedTuple):
+    """One class against the rest."""
+
+    happened: np.ndarray
+    risk: np.ndarray
+    weights: np.ndarray
+
+    def mean(self, values: np.ndarray) -> float:
+        return float(self.weights @ values / self.weights.sum())
 
 
-def _mean(figure: Callable[[np.ndarray, np.ndarray], float], labels: np.ndarray, probabilities: np.ndarray) -> float:
-    return float(np.mean([figure(event, risk) for event, risk in against_rest(labels, probabilities)]))
+def against_rest(scored: Scored) -> list[Event]:
+    """For each class that counts as an event."""
+    y, weights = scored.outcome.y, scored.outcome.weights
+    return [Event(y == k, scored.predictions[:, k], weights) for k in sought(scored.predictions.shape[1])]
 
 
 def _ratio(part: float, whole: float) -> float:
@@ -62,27 +71,39 @@ def _auroc(event: np.ndarray, risk: np.ndarray) -> float:
 
 
 def auroc(labels: np.ndarray, probabilities: np.ndarray) -> float:
-    return _mean(_auroc, labels, probabilities)
+    return float(np.mean([_auroc(labels == k, probabilities[:, k]) for k in sought(probabilities.shape[1])]))
 
 
-def _aucpr(event: np.ndarray, risk: np.ndarray) -> float:
-    return average_precision_score(event, risk) if event.any() else np.nan
+def auroc_error(value: float, sizes: np.ndarray) -> float:
+    """Its standard error for so many patients of each class (Hanley and McNeil, 1982)."""
+    cases = np.maximum(sizes[sought(len(sizes))], 1)
+    controls = np.maximum(sizes.sum() - cases, 1)
+    shared_by_cases = (cases - 1) * (1 - value) / (2 - value)
+    shared_by_controls = (controls - 1) * value / (1 + value)
+    variances = value * (1 - value) * (1 + shared_by_cases + shared_by_controls) / (cases * controls)
+    return float(np.sqrt(variances.sum()) / len(cases))
 
 
-def _brier(event: np.ndarray, risk: np.ndarray) -> float:
-    return np.mean((risk - event) ** 2)
+def _aucpr(event: Event) -> float:
+    if not event.happened.any():
+        return np.nan
+    return average_precision_score(event.happened, event.risk, sample_weight=event.weights)
 
 
-def _last_coefficient(event: np.ndarray, design: np.ndarray, offset: np.ndarray | float) -> float:
+def _brier(event: Event) -> float:
+    return event.mean((event.risk - event.happened) ** 2)
+
+
+def _last_coefficient(event: Event, design: np.ndarray, offset: np.ndarray | float) -> float:
     """Unpenalised logistic regression by Newton's method. NaN where it has no finite answer."""
     loss = BinomialLoss()
     coefficients = np.zeros(design.shape[1])
     for _ in range(40):
         scores = design @ coefficients + offset
-        curvature = (design.T * loss.curvature(scores, event)) @ design
+        curvature = (design.T * event.weights * loss.curvature(scores, event.happened)) @ design
         if not np.linalg.det(curvature) > 1e-12:
             break
-        step = np.linalg.solve(curvature, -(design.T @ loss.slope(scores, event)))
+        step = np.linalg.solve(curvature, -(design.T @ (event.weights * loss.slope(scores, event.happened))))
         coefficients += step / max(1, np.abs(design @ step).mean() / 2)  # full steps overshoot from afar
         if np.abs(step).max() < 1e-8:
             return coefficients[-1]
@@ -93,41 +114,46 @@ def log_odds(risk: np.ndarray) -> np.ndarray:
     return logit(np.clip(risk, PROBABILITY_FLOOR, 1 - PROBABILITY_FLOOR))
 
 
-def _calibration_slope(event: np.ndarray, risk: np.ndarray) -> float:
-    return _last_coefficient(event, np.c_[np.ones(len(risk)), log_odds(risk)], 0.0)
+def _calibration_slope(event: Event) -> float:
+    return _last_coefficient(event, np.c_[np.ones(len(event.risk)), log_odds(event.risk)], 0.0)
 
 
-def _calibration_intercept(event: np.ndarray, risk: np.ndarray) -> float:
-    return _last_coefficient(event, np.ones((len(risk), 1)), log_odds(risk))
+def _calibration_intercept(event: Event) -> float:
+    return _last_coefficient(event, np.ones((len(event.risk), 1)), log_odds(event.risk))
 
 
-def _decisions(event: np.ndarray, positive: np.ndarray, threshold: np.ndarray) -> dict[str, float]:
-    true_positives = (event & positive).sum()
+def _decisions(event: np.ndarray, positive: np.ndarray, threshold: np.ndarray, weights: np.ndarray) -> dict[str, float]:
+    true_positives = weights @ (event & positive)
     odds = threshold / (1 - threshold)
     return {
-        "net_benefit": (true_positives - odds[positive & ~event].sum()) / len(event),
-        "sensitivity": _ratio(true_positives, event.sum()),
-        "specificity": _ratio((~event & ~positive).sum(), (~event).sum()),
-        "precision": _ratio(true_positives, positive.sum()),
-        "f1": _ratio(2 * true_positives, event.sum() + positive.sum()),
+        "net_benefit": (true_positives - (weights * odds) @ (positive & ~event)) / weights.sum(),
+        "sensitivity": _ratio(true_positives, weights @ event),
+        "specificity": _ratio(weights @ (~event & ~positive), weights @ ~event),
+        "precision": _ratio(true_positives, weights @ positive),
+        "f1": _ratio(2 * true_positives, weights @ event + weights @ positive),
     }
 
 
 def figures(scored: Scored) -> dict[str, float]:
-    labels, probabilities = scored.outcome.y, scored.predictions
+    labels, probabilities, weights = scored.outcome.y, scored.predictions, scored.outcome.weights
     n_classes = probabilities.shape[1]
+    events = against_rest(scored)
     called = decide(probabilities, scored.thresholds)
-    decisions = [_decisions(labels == k, called == k, scored.thresholds[:, k]) for k in range(n_classes)]
+    decisions = [_decisions(labels == k, called == k, scored.thresholds[:, k], weights) for k in range(n_classes)]
     losses = MultinomialLoss(n_classes).of_probabilities(probabilities, labels, PROBABILITY_FLOOR)
+
+    def mean(figure: Callable[[Event], float]) -> float:
+        return float(np.mean([figure(event) for event in events]))
+
     return {
         "auroc": auroc(labels, probabilities),
-        "aucpr": _mean(_aucpr, labels, probabilities),
-        "brier": _mean(_brier, labels, probabilities),
-        "log_loss": float(losses.mean()),
-        "calibration_slope": _mean(_calibration_slope, labels, probabilities),
-        "calibration_intercept": _mean(_calibration_intercept, labels, probabilities),
+        "aucpr": mean(_aucpr),
+        "brier": mean(_brier),
+        "log_loss": events[0].mean(losses),
+        "calibration_slope": mean(_calibration_slope),
+        "calibration_intercept": mean(_calibration_intercept),
         **{name: float(np.mean([decisions[k][name] for k in sought(n_classes)])) for name in decisions[0]},
-        "accuracy": float(np.mean(called == labels)),
+        "accuracy": events[0].mean(called == labels),
         "balanced_accuracy": float(np.mean([of_class["sensitivity"] for of_class in decisions])),
     }
 

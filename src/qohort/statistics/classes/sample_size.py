@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 SHRINKAGE, OPTIMISM, MARGIN = 0.9, 0.05, 0.05
+MOST_PARAMETERS = 30  # that the formula for the prediction error was derived on
 CAUTIOUS_SHARE = 0.15  # of the largest possible R², which they advise assuming where nothing more is known
 
 
@@ -11,12 +12,13 @@ CAUTIOUS_SHARE = 0.15  # of the largest possible R², which they advise assuming
 class Criteria:
     r_squared: float
     for_overall_risk: int
+    for_prediction_error: int
     for_shrinkage: int
     for_optimism: int
 
     @property
     def needed(self) -> int:
-        return max(self.for_overall_risk, self.for_shrinkage, self.for_optimism)
+        return max(self.for_overall_risk, self.for_prediction_error, self.for_shrinkage, self.for_optimism)
 
 
 def _null_loss(prevalence: float) -> float:
@@ -25,6 +27,13 @@ def _null_loss(prevalence: float) -> float:
 
 def cox_snell(log_loss: float, prevalence: float) -> float:
     return 1 - math.exp(2 * (log_loss - _null_loss(prevalence)))
+
+
+def _for_prediction_error(parameters: int, prevalence: float) -> int:
+    """For a mean absolute error in the patients' risks of at most the margin. They take it from van Smeden et al."""
+    rarer = min(prevalence, 1 - prevalence)
+    log_error_of_one = -0.508 + 0.259 * math.log(rarer) + 0.504 * math.log(min(parameters, MOST_PARAMETERS))
+    return math.ceil(math.exp((log_error_of_one - math.log(MARGIN)) / 0.544))
 
 
 def riley(parameters: int, prevalence: float, r_squared: float) -> Criteria:
@@ -38,6 +47,7 @@ def riley(parameters: int, prevalence: float, r_squared: float) -> Criteria:
     return Criteria(
         r_squared,
         for_overall_risk=math.ceil((1.96 / MARGIN) ** 2 * prevalence * (1 - prevalence)),
+        for_prediction_error=_for_prediction_error(parameters, prevalence),
         for_shrinkage=rows_for(SHRINKAGE),
         for_optimism=rows_for(r_squared / (r_squared + OPTIMISM * largest)),
     )

@@ -64,7 +64,7 @@ class ClassSentences(Sentences):
         events = data.classes[data.positive]
         return (
             f"The event is {data.target} = {data.positive}, "
-            f"in {events:,} of {count(data.rows, 'row')} ({events / data.rows:.0%})."
+            f"in {events:,} of {count(data.rows, 'row')} ({events / data.rows:.0%}).{_correction(data)}"
         )
 
     def methods(self, data: Description, threshold: str) -> Mapping[str, str]:
@@ -73,7 +73,8 @@ class ClassSentences(Sentences):
             pooling = "Measures were averaged over the classes, each against the rest."
         else:
             records = f", of which {data.events:,} had the event ({data.target} = {data.positive})"
-            pooling = ""
+            weighted = "We corrected the odds of each model by one factor, and weighted cases and controls to match."
+            pooling = f"{_correction(data)} {weighted}".strip() if data.prevalence else ""
         return {
             "records": records,
             "threshold": f"The threshold was {threshold}.",
@@ -94,6 +95,7 @@ class ClassSentences(Sentences):
             f"For {count(size.parameters, 'parameter')} and a Cox-Snell R² of {number(criteria['r_squared'], 2)} "
             "(the best model's on held-out rows, or 15% of the most possible if that is higher), it takes "
             f"{criteria['for_overall_risk']:,} patients to know the overall risk within 0.05, "
+            f"{criteria['for_prediction_error']:,} to have the patients' own risks within 0.05 on average, "
             f"{criteria['for_shrinkage']:,} to need at most 10% shrinkage, and "
             f"{criteria['for_optimism']:,} to keep the optimism in R² within 0.05."
         )
@@ -119,12 +121,18 @@ class ClassSentences(Sentences):
         sentences = []
         if data.positive is not None:
             level = _side(figures["calibration_intercept"], 0, ": risks are too high", ": risks are too low")
-            observed = data.classes[data.positive] / data.rows
+            observed = data.prevalence or data.classes[data.positive] / data.rows
             sentences.append(f"Its mean risk is {means[data.positive]:.1%}, and {observed:.1%} had the event{level}.")
         slope = figures["calibration_slope"]
         if spread := _side(slope, 1, "too extreme", "too close together"):
             sentences.append(f"Risks are {spread}: the calibration slope is {with_span(slope, 2)}.")
         return sentences
+
+
+def _correction(data: Description) -> str:
+    if data.prevalence is None:
+        return ""
+    return f" These are a case-control sample, so figures are for a population with {100 * data.prevalence:g}% events."
 
 
 def _side(interval: Interval, ideal: float, below: str, above: str) -> str:

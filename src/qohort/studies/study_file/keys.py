@@ -38,6 +38,7 @@ class StudyFile(Keys):
     baseline: Value | None = None
     holdout: tuple[Value, Value] | None = None
     permutations: StrictInt = Field(default=0, ge=0)
+    prevalence: float | None = None
     twins: StrictBool = True
     device: SimulatedDevice | None = None
     join: list[Join] = []

@@ -42,6 +42,7 @@ _SETTINGS: list[dict[str, tuple[str, Any]]] = [
         "subgroup": ("columns whose values get figures of their own", ["sex"]),
         "baseline": ("an existing score to compare with", "score"),
         "holdout": ("the rows of a final test", ["year", "2024"]),
+        "prevalence": ("of the event in the population, if this is a case-control sample", 0.02),
         "permutations": ("reruns on shuffled outcomes", None),
         "twins": ("also run each quantum model without entanglement", None),
     },

@@ -110,7 +110,7 @@ def _read(table: TypedTable, name: str, survey: Survey, patients: np.ndarray | N
     read = table[name]
     if name in survey.identifiers:
         read = replace(read, column=replace(read.column, personal=True))
-    return without_rare_categories(read, None if read.column.personal else patients)
+    return without_rare_categories(read, patients)
 
 
 def _about_predictor(name: str, objection: Exclusion | None, leak: Leak | None) -> list[Finding]:

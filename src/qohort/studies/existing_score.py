@@ -1,0 +1,50 @@
+"""An existing score that is a risk already. Refitting it would hide how wrong its risks are."""
+
+import re
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from qohort.statistics.classes.metrics import auroc, auroc_error
+from qohort.tables import Cohort
+
+_PERCENT = re.compile(r"%|per.?cent|(?<![a-z])(?<=.)pct\b", re.IGNORECASE)  # "pct" alone is procalcitonin
+
+
+class SuppliedRisk(BaseEstimator):
+    """Gives its one column as the risk. `whole` is 1 or 100, and `of_no_event` is for a chance of survival."""
+
+    def __init__(self, whole: float, of_no_event: bool) -> None:
+        self.whole = whole
+        self.of_no_event = of_no_event
+
+    def fit(self, X: Any, y: np.ndarray) -> Self:
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        chance = np.asarray(X, float)[:, 0] / self.whole
+        return np.c_[chance, 1 - chance] if self.of_no_event else np.c_[1 - chance, chance]
+
+
+def supplied_risk(cohort: Cohort, development: np.ndarray) -> SuppliedRisk | None:
+    """None for points, grades and the like, which need a regression to become a risk."""
+    if cohort.baseline is None or cohort.outcome.positive is None:
+        return None
+    column = (cohort.aside if cohort.baseline in cohort.aside else cohort.features)[cohort.baseline]
+    if column.dtype == "category" or (whole := _whole(column.dropna().to_numpy(), cohort)) is None:
+        return None
+    rows = development[column.iloc[development].notna().to_numpy()]
+    chance, outcome = column.to_numpy()[rows], cohort.outcome[rows]
+    concordance = auroc(outcome.y, np.c_[-chance, chance])
+    return SuppliedRisk(whole, of_no_event=bool(concordance + 2 * auroc_error(0.5, outcome.sizes) < 0.5))
+
+
+def _whole(values: np.ndarray, cohort: Cohort) -> float | None:
+    if not len(values) or values.min() < 0 or np.isin(values, (0, 1)).all():
+        return None
+    entry = next(entry for entry in cohort.codebook.entries if entry.name == cohort.baseline)
+    is_named_so = _PERCENT.search(f"{entry.name} {entry.label}".strip()) is not None
+    if values.max() <= 100 and (entry.unit == "%" or (is_named_so and values.max() > 1)):
+        return 100.0
+    return 1.0 if values.max() <= 1 else None

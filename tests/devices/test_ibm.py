@@ -19,6 +19,7 @@ from qohort import Device, InputError
 from qohort.devices.backends import billing, estimator, ibm
 from qohort.devices.backends.finding import runner_for
 from qohort.devices.jobs import JobsFailedError
+from qohort.devices.keeping import keeping_paid_results
 from qohort.devices.recipes import recipe_of, rounds_of
 
 TARGET = FakeManilaV2().target
@@ -349,3 +350,13 @@ def test_a_refusal_names_the_most_shots_and_rows_that_fit(fitted, rows):
 def test_a_budget_must_be_a_number_of_seconds(seconds):
     with pytest.raises(InputError, match="max_seconds takes"):
         Device("ibm_x", max_seconds=seconds)
+
+
+def test_results_that_are_paid_for_outlast_a_failed_write(run, cloud, cache_folder):
+    with pytest.raises(PermissionError), keeping_paid_results():
+        run()
+        raise PermissionError("the file is open in a spreadsheet")
+    with keeping_paid_results():
+        run()
+    assert len(cloud.sent) == 2
+    assert not list(cache_folder.rglob("*.job"))

@@ -20,16 +20,16 @@ cases = given(st.integers(0, 10**6), st.integers(2, 5))
 def drawn(seed, n_classes, n_rows=30):
     rng = np.random.default_rng(seed)
     y = np.r_[np.arange(n_classes), rng.integers(n_classes, size=n_rows - n_classes)]
-    return rng.normal(0, 3, (n_rows, n_classes)), y, MultinomialLoss(rng.uniform(0.5, 2, n_classes))
+    return rng.normal(0, 3, (n_rows, n_classes)), y, MultinomialLoss(n_classes)
 
 
 @cases
 def test_values_match_scikit_learn(seed, n_classes):
     scores, y, loss = drawn(seed, n_classes)
-    theirs = log_loss(y, softmax(scores, axis=1), sample_weight=loss.class_weights[y], normalize=False)
+    theirs = log_loss(y, softmax(scores, axis=1), normalize=False)
     assert loss.value(scores, y).sum() == pytest.approx(theirs)
     assert loss.of_probabilities(softmax(scores, axis=1), y, floor=0).sum() == pytest.approx(theirs)
-    assert loss.value(scores, np.diag(loss.class_weights)[y]).sum() == pytest.approx(theirs)
+    assert loss.value(scores, np.eye(n_classes)[y]).sum() == pytest.approx(theirs)
     assert BinomialLoss().value(scores[:, 0], y == 0).mean() == pytest.approx(log_loss(y == 0, expit(scores[:, 0])))
 
 
@@ -48,9 +48,10 @@ def test_slopes_and_curvatures_are_the_derivatives(seed, n_classes):
 def test_the_compiled_loop_has_the_same_loss(seed, n_classes):
     scores, y, loss = drawn(seed, n_classes)
     identity = np.r_[np.eye(n_classes).ravel(), np.zeros(n_classes)]
-    start, examples = Start(identity, 0 * identity, identity), examples_of(scores, y, loss.class_weights)
+    weights = np.resize([1, 0.3, 2], 30)
+    start, examples = Start(identity, 0 * identity, identity), examples_of(scores, y, n_classes, weights)
     trained = train(Network((Dense(n_classes, n_classes),)), start, examples, np.arange(30), [], Settings(1, 0.0), 0)
-    assert_allclose(trained.history[0, :2], [loss.value(scores, y).mean(), loss.hits(scores, y).mean()])
+    assert_allclose(trained.history[0, :2], [np.mean(weights * loss.value(scores, y)), loss.hits(scores, y).mean()])
 
 
 SQUARED_ERROR = """
@@ -68,7 +69,7 @@ class SquaredError(NamedTuple):
     def require_fit(self, y, n_scores):
         assert n_scores == 1
 
-    def on_block(self, scores, slopes, y, rows):
+    def on_block(self, scores, slopes, y, weights, rows):
         loss = 0.0
         for lane in range(len(rows)):
             slopes[0, lane] = self.scale * (scores[0, lane] - y[rows[lane]])
@@ -79,7 +80,7 @@ class SquaredError(NamedTuple):
 rng = np.random.default_rng(0)
 X = rng.normal(size=(50, 3))
 y = X @ [1, -2, 0.5] + 3 + rng.normal(size=50)
-examples = Examples(X, y, SquaredError(2.0))
+examples = Examples(X, y, np.ones(50), SquaredError(2.0))
 trained = train(Network((Dense(3, 1),)), Start(*np.zeros((3, 4))), examples, np.arange(50), [], Settings(800, 0.05), 0)
 np.testing.assert_allclose(trained.weights, np.linalg.lstsq(np.c_[X, np.ones(50)], y)[0], atol=1e-6)
 """

@@ -37,7 +37,7 @@ def fit(network, n_rows=60, validation=(), seed=0, penalty=0.0, **settings):
     labels = (rows[:, 0] + rng.normal(size=n_rows) > 0).astype(int)
     weights = rng.normal(size=network.n_weights)
     start = Start(weights, np.full_like(weights, penalty), np.zeros_like(weights))
-    examples = examples_of(rows, labels, np.ones(network.n_outputs))
+    examples = examples_of(rows, labels, network.n_outputs)
     chosen = np.setdiff1d(np.arange(n_rows), validation)
     settings = Settings(**{"learning_rate": 0.05} | settings)
     return train(network, start, examples, chosen, validation, settings, seed), examples, start
@@ -63,15 +63,15 @@ def test_a_hybrid_chain_and_its_gradients_match_pennylane():
 def test_full_batch_epochs_are_textbook_adam_steps(network):
     rng = np.random.default_rng(2)
     rows, labels = rng.normal(size=(13, network.n_inputs)), rng.integers(network.n_outputs, size=13)
-    class_weights = rng.uniform(0.5, 2, network.n_outputs)
+    row_weights = rng.uniform(0.5, 2, 13)
     start = Start(*rng.uniform(0.1, 1, (3, network.n_weights)))
-    examples = examples_of(rows, labels, class_weights)
+    examples = examples_of(rows, labels, network.n_outputs, row_weights)
     trained = train(network, start, examples, np.arange(13), [], Settings(7, 0.03), seed=0)
 
     weights, mean, square, curve = start.weights, 0, 0, []
     for step in range(1, 8):
         logs, truth = log_softmax(evaluate(network, weights, rows), axis=1), np.eye(network.n_outputs)[labels]
-        share = class_weights[labels, None] / 13
+        share = row_weights[:, None] / 13
         curve.append([-(share * truth * logs).sum(), np.mean(logs.argmax(1) == labels)])
         slope = differentiate(network, weights, rows, share * (np.exp(logs) - truth)).weights
         slope += start.penalty * (weights - start.centre)
@@ -139,7 +139,7 @@ def test_threads_may_join_and_leave_between_epochs(monkeypatch):
 def test_dropout_acts_at_its_rate_and_in_training_only():
     network, n = Network((Dropout(1, 0.25), Dense(1, 2))), 40_000
     weights, zeros = np.array([0.0, 3.0, 0.0, 0.0]), np.zeros(4)
-    examples = examples_of(np.ones((n, 1)), np.zeros(n), np.ones(2))
+    examples = examples_of(np.ones((n, 1)), np.zeros(n), 2)
     trained = train(network, Start(weights, zeros, zeros), examples, np.arange(n), [0], Settings(1, 0.0), seed=0)
     assert_allclose(trained.history[0, 0], 0.25 * np.log(2) + 0.75 * np.logaddexp(0, 3 / 0.75), rtol=0.01)
     assert_allclose(trained.history[0, 2], np.logaddexp(0, 3))
@@ -149,6 +149,6 @@ def test_sizes_that_do_not_fit_are_refused():
     with pytest.raises(InputError, match="2 outputs feeds 3 inputs"):
         Network((MEASURE, Dense(3, 2)))
     with pytest.raises(InputError, match="label from 0 to 1"):
-        examples_of(np.ones((2, 2)), [0, 2], np.ones(2))
+        examples_of(np.ones((2, 2)), [0, 2], 2)
     with pytest.raises(InputError, match="row numbers"):
         fit(HYBRID, validation=[60], max_epochs=1)

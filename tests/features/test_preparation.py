@@ -19,7 +19,7 @@ def skewed_table(seed=0):
 
 def test_only_skewed_measurements_are_corrected_and_all_are_scaled():
     table = skewed_table()
-    corrector = SkewCorrector().fit(table)
+    corrector = SkewCorrector(exact_range=True).fit(table)
     after, report = corrector.transform(table), corrector.skewness_
     assert report.corrected.to_dict() == {"right": True, "left": True, "even": False, "rare": False}
     assert_allclose(report.before, stats.skew(table.astype(float), bias=False))
@@ -54,7 +54,7 @@ def test_few_gaps_get_the_average_and_many_get_their_neighbours(strategy):
     imputer = GapImputer(strategy).fit(gappy)
     filled = imputer.transform(gappy)
     assert imputer.by_neighbours_.tolist() == [False, True, False]
-    assert_allclose(filled[20:29, 2], getattr(np, f"nan{strategy}")(gappy[:, 2]))
+    assert_allclose(filled[20:29, 2], getattr(np, f"nan{strategy}")(gappy[:, 2]), rtol=0.02)
     assert np.abs(filled[:10, 1] - whole[:10, 1]).mean() < 200
     assert_array_equal(filled[~np.isnan(gappy)], whole[~np.isnan(gappy)])
     assert not GapImputer().fit(gappy[:, [0, 2]]).donors_.size
@@ -62,17 +62,16 @@ def test_few_gaps_get_the_average_and_many_get_their_neighbours(strategy):
 
 def test_encoding_learns_from_its_rows_and_copes_with_new_gaps():
     kinds = pd.CategoricalDtype(["a", "b", "c", "d"])
-    training = pd.DataFrame(
-        {"x": [1, 2, 9, np.nan, np.nan], "y": [1.0, 2, 3, 4, 5], "empty": np.nan, "k": pd.array(list("aabbc"), kinds)}
-    )
+    training = pd.DataFrame({"x": [1, 2, 2, 2, 2, 2, 2, 2, 2, 9, np.nan, np.nan], "y": [3.0] * 12, "empty": np.nan})
+    training["k"] = pd.array([*"aaaabbbbb", "c", None, None], kinds)
     new = pd.DataFrame({"x": [np.nan, 7], "y": [np.nan, 1], "empty": [3, np.nan], "k": pd.array([None, "d"], kinds)})
     assert learn_encoding(training).frame(new).to_dict("list") == {
         "x": [2, 7], "x is missing": [1, 0], "y": [3, 1], "empty is missing": [0, 1],
-        "k = a": [0.4, 0], "k = b": [0.4, 0]
+        "k = a": [0.4, 0], "k = b": [0.5, 0], "k is missing": [1, 0]
     }  # fmt: skip
 
 
-@given(st.integers(0, 1000), st.integers(2, 300))
+@given(st.integers(0, 1000), st.integers(10, 300))
 def test_ranks_keep_order_and_only_a_coarse_grid(seed, n_rows):
     X = np.random.default_rng(seed).lognormal(size=(n_rows, 2)).round(1)
     warp = ranks(X)

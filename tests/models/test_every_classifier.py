@@ -53,7 +53,10 @@ def test_no_exported_classifier_is_left_out():
         SELECTOR,
         qohort.GapImputer(),
         qohort.SkewCorrector(),
-    ]
+    ],
+    expected_failed_checks=lambda estimator: {
+        "check_sample_weight_equivalence_on_dense_data": "Knots and inner folds go by patients, whatever they weigh."
+    },
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -164,3 +167,33 @@ def test_groups_reach_every_inner_split(name, monkeypatch):
     seeded(CATALOGUE[name].estimator).fit(X, y, groups=np.repeat(np.arange(30), 3))
     assert calls
     assert all(groups is not None and np.bincount(groups).max() == 3 for groups in calls)
+
+
+every = pytest.mark.parametrize("name", CATALOGUE)
+
+
+@every
+def test_weights_move_risks_as_repeated_rows_would(name):
+    X, y, _ = patients.linear(150, 2)
+    weights = np.where(y, 0.4, 1.6)
+    risk = seeded(CATALOGUE[name].estimator).fit(X, y, sample_weight=weights).predict_proba(X)[:, 1]
+    assert np.average(risk, weights=weights) == pytest.approx(np.average(y, weights=weights), abs=0.05)
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS, ids=lambda model: type(model).__name__)
+def test_weights_choose_between_two_populations_and_a_weight_of_zero_leaves_a_row_out(model):
+    X, y, _ = patients.linear(240, 2)
+    counted = np.arange(240) < 100
+    y = np.where(counted, y, 1 - y)
+
+    def risks(*rows, **weights):
+        return seeded(model).fit(*rows, **weights).predict_proba(X[counted])[:, 1]
+
+    assert_array_equal(risks(X, y, sample_weight=1.0 * counted), risks(X[counted], y[counted]))
+    assert roc_auc_score(y[counted], risks(X, y, sample_weight=np.where(counted, 2, 0.02))) > 0.75
+
+
+@pytest.mark.parametrize(("weights", "message"), [([1, 2], "one number"), ([-1] * 40, "negative"), ([0] * 40, "zero")])
+def test_bad_weights_are_named(weights, message):
+    with pytest.raises(qohort.InputError, match=message):
+        qohort.HamiltonianClassifier().fit(*patients.linear(40)[:2], sample_weight=weights)

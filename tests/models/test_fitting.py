@@ -59,8 +59,8 @@ def test_calibration_is_logistic_regression_on_the_score():
     X, y, _ = patients.linear(20_000)
     scores = np.c_[np.zeros(len(y)), X[:, 0]]
     theirs = LogisticRegression(C=np.inf, tol=1e-9).fit(X[:, :1], y).predict_proba(X[:, :1])
-    np.testing.assert_allclose(softmax(calibrate(scores, y)(scores), axis=1), theirs, atol=1e-3)
-    assert 0 < calibrate(-scores, y).slope < 0.01
+    np.testing.assert_allclose(softmax(calibrate(scores, y, np.ones(len(y)))(scores), axis=1), theirs, atol=1e-3)
+    assert 0 < calibrate(-scores, y, np.ones(len(y))).slope < 0.01
 
 
 @pytest.mark.parametrize("family", families.FAMILIES)

@@ -1,9 +1,12 @@
 import json
+import re
 import shutil
 import tomllib
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -76,9 +79,19 @@ def test_the_inverse_vqe_finds_the_known_values(quick):
     exact = rows(result, "Drug resistance (GR_1)", "The search")["balanced, exact"]["Balanced accuracy"]
     assert exact["published_protocol"]["estimate"] == pytest.approx(0.8095, abs=1e-4)
     assert exact["leak_free"]["estimate"] < 0.8
-    verdicts = result.claims[result.claims["Claim"].str.contains("coefficient")]["Published protocol"].tolist()
+    claims = replace(result, quick=False).claims
+    verdicts = claims[claims["Claim"].str.contains("coefficient")]["Published protocol"].tolist()
     assert [verdict.partition(":")[0] for verdict in verdicts] == ["holds", "does not hold", "holds"]
     assert "str1_3 and GR_1" in verdicts[1]
+
+
+@pytest.mark.parametrize("paper", ["multi-vqc", "qhf-cs", "inverse-vqe"])
+def test_a_quick_run_passes_no_verdict(quick, paper):
+    result = quick(paper)
+    cells = pd.concat([result.claims["Published protocol"], result.claims["Leak-free"]])
+    assert set(cells.str.partition(":")[0]) - {""} == {"not judged"}
+    assert not any(sum(tally.values()) for tally in result.results["verdicts"].values())
+    assert not re.search(r'\d held|class="(holds|does-not-hold|undecided)"', result.report.html)
 
 
 def test_an_interrupted_command_resumes_and_says_how_to_get_missing_data(quick, only_prostate, tmp_path):
@@ -98,7 +111,7 @@ def test_an_interrupted_command_resumes_and_says_how_to_get_missing_data(quick, 
     assert "diabetes.csv is not in" in shown and "Save a copy" in shown
     assert results["missing"] == ["heart_failure", "diabetes"]
     assert results["experiments"] == prostate_records(quick("multi-vqc"))
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["report.html", "results.json"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == [".written.json", "report.html", "results.json"]
 
 
 def test_a_cluster_gives_the_local_results_and_one_seed_decides_no_gain(quick, only_prostate):
@@ -108,7 +121,7 @@ def test_a_cluster_gives_the_local_results_and_one_seed_decides_no_gain(quick, o
         result = qohort.reproduce("multi-vqc", data=only_prostate, quick=True, seeds=1, cluster=client)
     expected = [record for record in prostate_records(quick("multi-vqc")) if record["settings"].get("seed") != 1]
     assert result.results["experiments"] == expected
-    assert result.claims["Published protocol"].eq("undecided: too few seeds").sum() == 3
+    assert replace(result, quick=False).claims["Published protocol"].eq("undecided: too few seeds").sum() == 3
 
 
 @pytest.mark.parametrize(
@@ -116,6 +129,7 @@ def test_a_cluster_gives_the_local_results_and_one_seed_decides_no_gain(quick, o
     [
         ("multivqc", {}, "Did you mean 'multi-vqc'"),
         ("qhf-cs", {"seeds": 0}, "--seeds"),
+        ("qhf-cs", {"seeds": 10**9}, "--seeds"),
         ("qhf-cs", {"data": "no such folder"}, "Check --data"),
         ("qhf-cs", {}, "heart_failure.csv is not in"),
     ],

@@ -11,13 +11,13 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from qohort import InputError
-from qohort.outcomes.classes import Classes
+from qohort.outcomes.classes import CaseControl, Classes
 from qohort.statistics.classes import curves
 from qohort.statistics.classes.metrics import figures
 from qohort.statistics.classes.sample_size import riley
-from qohort.statistics.comparisons import above_chance, compare
-from qohort.statistics.estimates import main_interval, picked_best, pooled_figures, single_sample
-from qohort.statistics.intervals import holm, p_value, t_interval, wilson
+from qohort.statistics.comparisons import above_chance, compare, paired
+from qohort.statistics.estimates import main_interval, of_subgroup, picked_best, pooled_figures, single_sample
+from qohort.statistics.intervals import holm_factors, p_value, t_interval, wilson
 from qohort.statistics.kinds import ASSESSMENTS
 from qohort.statistics.permutation import permutation_p
 from qohort.statistics.scored import Scored
@@ -145,14 +145,54 @@ def test_copies_within_a_group_do_not_narrow_an_interval():
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=12), st.integers(0, 30))
 def test_holm_and_wilson_match_statsmodels(p_values, hits):
-    assert_allclose(holm(p_values), multipletests(p_values, method="holm")[1])
+    adjusted = np.minimum(np.multiply(p_values, holm_factors(p_values)), 1)
+    assert_allclose(adjusted, multipletests(p_values, method="holm")[1], atol=1e-12)
     interval = wilson(hits / 30, 30)
     assert_allclose([interval.low, interval.high], proportion_confint(hits, 30, method="wilson"), atol=1e-12)
 
 
 def test_rileys_criteria_give_the_example_of_pmsampsize():
     size = riley(parameters=24, prevalence=0.174, r_squared=0.288)
-    assert (size.for_shrinkage, size.for_optimism, size.for_overall_risk, size.needed) == (623, 662, 221, 662)
+    assert (size.for_shrinkage, size.for_optimism, size.for_overall_risk) == (623, 662, 221)
+
+
+def test_rileys_fourth_criterion_gives_the_papers_example():
+    size = riley(parameters=10, prevalence=0.3, r_squared=0.5)
+    assert (size.for_overall_risk, size.for_prediction_error, size.needed) == (323, 461, 461)
+    assert riley(10, 0.7, 0.5).needed == 461
+
+
+@seeds
+def test_an_interval_leaves_out_zero_just_where_its_adjusted_p_is_small(seed):
+    rng = np.random.default_rng(seed)
+    differences = {("best", str(k)): rng.normal(rng.uniform(0, 0.06), 0.02, (3, 5)) for k in range(11)}
+    for test in paired(differences) + paired({("a", "b"): np.full((1, rng.integers(2, 9)), 0.1)}):
+        assert test.is_clear == (test.difference.low > 0 or test.difference.high < 0)
+
+
+@seeds
+def test_a_subgroups_auroc_interval_is_no_narrower_than_a_bootstraps(seed):
+    scored, rng = binary(seed, 270), np.random.default_rng(seed)
+    inside = np.arange(270) < 90
+    interval = of_subgroup([scored], rng.permutation(270)[None] % 5, None, inside)["auroc"]
+    samples = (scored[rng.integers(90, size=90)] for _ in range(300))
+    aurocs = [ASSESSMENTS["classes"].score(sample.outcome, sample.predictions) for sample in samples]
+    assert interval.high - interval.low > 0.85 * np.ptp(np.quantile(aurocs, [0.025, 0.975]))
+
+
+def test_a_case_control_sample_has_the_figures_of_its_population():
+    sample = binary(0)
+    y = sample.outcome.y
+    population = sample[np.repeat(np.arange(200), np.where(y, 1, 7))]
+    drawn = CaseControl(population.outcome.y.mean(), y.mean()).of(sample.outcome)
+    weighted = Scored(drawn, sample.predictions, sample.thresholds)
+    assert figures(weighted) == pytest.approx(figures(population))
+    assert_allclose(curves.precision_recall([weighted]), curves.precision_recall([population]), atol=0.02)
+    assert_allclose(
+        curves.net_benefit([weighted], curves.GRID[1:-1]),
+        curves.net_benefit([population], curves.GRID[1:-1]),
+        atol=1e-12,
+    )
 
 
 def test_picking_the_best_of_equal_models_is_not_flattered():

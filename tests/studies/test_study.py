@@ -94,7 +94,9 @@ def test_test_rows_reach_neither_the_model_nor_its_imputation():
     assert len(Spy.seen) == 6
     for X in Spy.seen:
         gaps = X["weight is missing"] == 1
-        assert (X.weight[gaps] == X.weight[~gaps].median()).all()
+        known = np.sort(X.weight[~gaps])
+        start = round((len(known) - 5) / 2)
+        assert X.weight[gaps].to_numpy() == pytest.approx(known[start : start + 5].mean())
 
 
 def test_resampling_draws_on_training_rows_only():
@@ -166,6 +168,21 @@ def test_entanglement_is_credited_where_it_helps():
     assert "not a quantum advantage" in result.verdict[1]
     assert "entanglement helped hamiltonian" in result.verdict[2]
     assert set(list(result.results["models"]["hamiltonian"]["importance"])[:2]) == {"x1", "x3"}
+
+
+def test_a_model_that_joined_no_pair_is_no_evidence_about_entanglement():
+    result = study(TABLE[["age", "outcome"]], models=["hamiltonian", "kernel"])
+    assert result.results["models"]["hamiltonian"]["entangled_folds"] == 0
+    assert result.results["entanglement"] == []
+    assert "hamiltonian used no entanglement in any fold" in " ".join(result.verdict)
+    assert "Entanglement made no" not in " ".join(result.verdict)
+
+
+def test_only_the_verdicts_comparisons_are_made():
+    guessing = [qohort.ModelSpec(kind, DummyClassifier(), kind) for kind in ("quantum", "classical")]
+    tests = study(models=[*guessing, ("mine", GaussianNB()), ("other", DummyClassifier())]).comparisons
+    assert tests["first"].tolist() == ["mine", "mine", "mine", "quantum"]
+    assert tests["second"].tolist() == ["quantum", "classical", "other", "classical"]
 
 
 def test_a_model_that_fails_is_reported_and_the_others_finish(tmp_path):
@@ -274,6 +291,10 @@ def test_three_classes():
         ({"models": [("../up", GaussianNB())]}, "cannot name a model"),
         ({"models": [GaussianNB]}, "must be a scikit-learn classifier"),
         ({"folds": 1}, "--folds takes"),
+        ({"repeats": 10**8}, "--repeats takes a whole number from 1 to 1,000"),
+        ({"permutations": 10**9}, "--permutations takes a whole number from 0 to 10,000"),
+        ({"prevalence": 2}, "--prevalence takes a share"),
+        ({"prevalence": 0.1, "table": TABLE.assign(outcome=TABLE.site)}, "two classes"),
         ({"jobs": 0}, "--jobs takes"),
         ({"holdout": ("site", "east")}, "No row has site = east"),
         ({"subgroup": "patient_id"}, "too many for --subgroup"),
@@ -354,7 +375,8 @@ def test_the_cohort_table_withholds_what_rests_on_a_few_patients():
 
 def test_a_quantum_model_in_a_pipeline_is_still_quantum():
     piped = make_pipeline(qohort.SkewCorrector(), qohort.HamiltonianClassifier())
-    result = study(models=[("piped", piped)])
+    X, y = patients.interacting(300)
+    result = study(pd.DataFrame(X).add_prefix("x").assign(outcome=y), models=[("piped", piped)])
     assert result.leaderboard.kind.item() == "quantum"
     assert "Did entanglement help?" in result.report.html
 

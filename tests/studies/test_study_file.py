@@ -133,8 +133,8 @@ def test_groups_may_be_named_by_numbers(file, table):
 
 def test_an_empty_list_of_missing_codes_keeps_the_values(file):
     assert qohort.check(edit(file, 'missing = ["9"]', "missing = []")).cohort.features.pain.max() == 9
-    qohort.check(file, write=file, overwrite=True)
-    assert qohort.check(file).cohort.features.pain.max() == 9
+    qohort.check(file, write=(again := file.with_name("again.toml")))
+    assert qohort.check(again).cohort.features.pain.max() == 9
 
 
 def test_renaming_recoding_and_cutting_reach_the_report_and_new_patients(file, table, tmp_path):

@@ -18,6 +18,7 @@ from qohort.outcomes.privacy import (
 )
 
 MARGIN = 0.1  # of the range. Over so short a way, a risk that stays flat is still about right.
+LOG_MARGIN = 0.5
 LEAST_FACTOR = 2.0  # between two units, such as the pound and the kilogram
 _BY_CHANCE = 1e-4
 
@@ -93,17 +94,17 @@ def _summary(name: str, category: str | None, values: np.ndarray, patients: Pati
 
 
 def _limits(table: pd.DataFrame, patients: PatientOfRow) -> dict[str, tuple[float, float]]:
-    """Below a positive column, the margin is on a log scale: a cholesterol of 5 is near 100 only by subtraction."""
+    """Below a positive column there is one on a log scale too: a cholesterol of 5 is near 100 only by subtraction."""
     X = table.to_numpy(float)
-    low, high = _with_margin(blended_ends(X, patients))
+    low, high = _with_margin(blended_ends(X, patients), MARGIN)
     is_positive = ~(X <= 0).any(axis=0)
-    by_ratio, _ = _with_margin(blended_ends(np.log(X[:, is_positive]), patients))
+    by_ratio, _ = _with_margin(blended_ends(np.log(X[:, is_positive]), patients), LOG_MARGIN)
     low[is_positive] = np.maximum(low[is_positive], np.exp(by_ratio) * (1 - 1e-12))
     return dict(zip(table, zip(low.tolist(), high.tolist(), strict=True), strict=True))
 
 
-def _with_margin(ends: np.ndarray) -> np.ndarray:
-    return (ends + MARGIN * np.diff(ends) * [-1, 1]).T
+def _with_margin(ends: np.ndarray, margin: float) -> np.ndarray:
+    return (ends + margin * np.diff(ends) * [-1, 1]).T
 
 
 def _quartiles(table: pd.DataFrame, patients: PatientOfRow) -> dict[str, tuple[float, float, float]]:

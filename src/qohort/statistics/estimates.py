@@ -14,7 +14,7 @@ from qohort.statistics.kinds import ASSESSMENTS
 from qohort.statistics.scored import Scored
 
 BLOCKS = 20
-FEW_FOLDS = 5
+FEW_FOLDS, ENOUGH_FOLDS = 5, 10
 
 
 def fold_scores(outcome: Outcome, repeats: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarray:
@@ -38,7 +38,8 @@ def main_interval(by_fold: np.ndarray, outcome: Outcome) -> Interval:
         interval = wilson(interval.estimate, outcome.sizes.min())
     if assessment.main.is_concordance and by_fold.size < FEW_FOLDS:  # two sites may agree by luck
         interval = interval.covering(wilson(interval.estimate, outcome.sizes.min()))
-    interval = _at_least_sampling_error(interval, outcome, outcome.sizes)
+    if by_fold.size < ENOUGH_FOLDS:
+        interval = _at_least_sampling_error(interval, outcome, outcome.sizes)
     return interval.within(assessment.main.least, assessment.main.most)
 
 

@@ -5,12 +5,13 @@ import numpy as np
 from qohort.outcomes.privacy import FEWEST_PATIENTS, PatientOfRow, blended_ends, blended_quantiles
 
 N_KNOTS = 17
+MOST_AT_THE_MIDDLE = 0.25
 MOST_SLIPS = 25
 
 
 def knots_and_levels(X: np.ndarray, patients: PatientOfRow, share: float) -> tuple[np.ndarray, np.ndarray]:
     """(columns, knots) of each. Levels run from 0 to 1, by `share` of the rank and the rest of the value."""
-    blends = blended_quantiles(X, patients)
+    blends = _with_a_thin_middle(blended_quantiles(X, patients))
     places = np.linspace(0, blends.shape[1] - 1, min(N_KNOTS, blends.shape[1])).round().astype(int)
     knots = blends[:, places]
     ranks = [
@@ -19,6 +20,17 @@ def knots_and_levels(X: np.ndarray, patients: PatientOfRow, share: float) -> tup
     knots[:, [0, -1]] = blended_ends(X, patients)
     values = with_short_tails(knots, blends)
     return knots, share * _unit_range(np.array(ranks)) + (1 - share) * _unit_range(values)
+
+
+def _with_a_thin_middle(blends: np.ndarray) -> np.ndarray:
+    """Many gaps that were filled with the median would take up the ranks, and crowd the measured values."""
+    middle = _quantiles(blends, 0.5).T
+    is_middle = (blends == middle) & (middle > blends[:, :1]) & (middle < blends[:, -1:])
+    for column in np.flatnonzero(is_middle.mean(axis=1) > MOST_AT_THE_MIDDLE):
+        others = blends[column, ~is_middle[column]]
+        thinned = np.sort(np.r_[others, middle[column].repeat(1 + len(others) // N_KNOTS)])
+        blends[column] = thinned[np.arange(blends.shape[1]) * len(thinned) // blends.shape[1]]
+    return blends
 
 
 def with_short_tails(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:

@@ -1,9 +1,11 @@
 """Which columns go into the patient state, and at which angles."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
+from qohort.features.jumps import Jump
 from qohort.features.scaling import Warp, min_max, ranks
 from qohort.outcomes.privacy import PatientOfRow
 from qohort.outcomes.sampling import of_each_stratum
@@ -13,7 +15,9 @@ AngleEncoding = Literal["one-to-one", "full-turn"]
 _ROWS_PER_CLASS = 2000
 
 
-def patient_angles(X: np.ndarray, encoding: AngleEncoding = "one-to-one", patients: PatientOfRow = None) -> Warp:
+def patient_angles(
+    X: np.ndarray, encoding: AngleEncoding = "one-to-one", patients: PatientOfRow = None, jumps: Sequence[Jump] = ()
+) -> Warp:
     """Columns to θ1, φ1, θ2, φ2 and so on.
 
     "full-turn" is the published min-max onto 0..2π, which gives a column's two ends the same state.
@@ -22,7 +26,7 @@ def patient_angles(X: np.ndarray, encoding: AngleEncoding = "one-to-one", patien
     if encoding == "full-turn":
         return min_max(X).onto(0, 2 * np.pi)
     is_phi = np.arange(X.shape[1]) % 2 == 1
-    return ranks(X, patients).onto(np.where(is_phi, -np.pi / 3, 0), np.where(is_phi, np.pi / 3, np.pi))
+    return ranks(X, patients).stretched(jumps).onto(np.where(is_phi, -np.pi / 3, 0), np.where(is_phi, np.pi / 3, np.pi))
 
 
 def choose_columns(X: np.ndarray, labels: np.ndarray, n_angles: int, rng: np.random.Generator) -> np.ndarray:

@@ -57,19 +57,26 @@ class Ranking(Record):
     comparisons: list[Comparison]
 
 
-def paired(differences: Mapping[Pair, np.ndarray]) -> list[Comparison]:
-    """One family of tests, adjusted together."""
-    raw = [p_value(values) for values in differences.values()]
-    return [
-        Comparison(first=a, second=b, difference=_adjusted(values, p, factor), p=p, p_adjusted=min(p * factor, 1))
-        for ((a, b), values), p, factor in zip(differences.items(), raw, holm_factors(raw), strict=True)
+def paired(
+    differences: Mapping[Pair, np.ndarray], cautious: Mapping[Pair, np.ndarray] | None = None
+) -> list[Comparison]:
+    """One family of tests, adjusted together. A pair's `cautious` differences have to show a gain too."""
+    cautious = cautious or {}
+    raw = [
+        max(p_value(own), _p_of_gain(cautious[pair]) if pair in cautious else 0) for pair, own in differences.items()
     ]
+    tests = []
+    for (pair, own), p, factor in zip(differences.items(), raw, holm_factors(raw), strict=True):
+        # At the level that its test is held to, so it leaves out zero just where the adjusted p-value is below 0.05.
+        interval = t_interval(own, LEVEL / factor).covering(t_interval(cautious.get(pair, own), LEVEL / factor))
+        if p * factor >= LEVEL:  # equal differences give no width
+            interval = interval.covering(Interval(0, 0, 0))
+        tests.append(Comparison(first=pair[0], second=pair[1], difference=interval, p=p, p_adjusted=min(p * factor, 1)))
+    return tests
 
 
-def _adjusted(differences: np.ndarray, p: float, factor: float) -> Interval:
-    """At the level that its test is held to, so it leaves out zero just if the adjusted p-value is below 0.05."""
-    interval = t_interval(differences, LEVEL / factor)
-    return interval if p * factor < LEVEL else interval.covering(Interval(0, 0, 0))  # equal differences have no width
+def _p_of_gain(differences: np.ndarray) -> float:
+    return p_value(differences) if differences.mean() > 0 else 1.0
 
 
 def ranked(scores: ByFold) -> list[str]:
@@ -77,10 +84,12 @@ def ranked(scores: ByFold) -> list[str]:
 
 
 def _against_the_best(scores: ByFold, further: Collection[Pair]) -> list[Comparison]:
-    """The better model of a pair comes first."""
+    """The better model of a pair comes first. The best was partly lucky, so one picked on other folds must lead too."""
     best, *others = order = ranked(scores)
     pairs = [(best, other) for other in others] + [sorted(pair, key=order.index) for pair in further]
-    return paired({(a, b): scores[a] - scores[b] for a, b in pairs})
+    picked = picked_best(np.array(list(scores.values())))
+    cautious = {(best, b): picked - scores[b] for b in others if len(others) > 1}  # of two, a two-sided test is enough
+    return paired({(a, b): scores[a] - scores[b] for a, b in pairs}, cautious)
 
 
 def side_by_side(scores: ByFold, pairs: list[Pair], outcome: Outcome) -> list[Comparison]:

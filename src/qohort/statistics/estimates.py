@@ -80,6 +80,7 @@ def pooled_figures(
         error = np.sqrt(standard_error(pseudo_values, overlapping) ** 2 + from_strata[name])
         interval = around(float(full.mean()), error, cautious_degrees(pseudo_values))
         if name in trials:  # near 0 or 1, a few folds understate the doubt
+            interval = around(interval.estimate, error, len(numbers) - 1)  # every repeat has one cohort's threshold
             interval = interval.covering(wilson(interval.estimate, trials[name] * weights.mean()))
         elif metrics[name].is_concordance:
             interval = _on_log_odds(interval, patients.min())

@@ -27,7 +27,7 @@ from qohort.models.specification import Line
 EXACT_SVM_ROWS = 1500
 NYSTROEM_FEATURES = 200
 MOST_ROWS_A_TREE = 10_000
-BOOSTING_BINS = 80
+BOOSTING_BINS = 100  # the widest then holds a 64th of the patients
 
 
 class Workload(NamedTuple):

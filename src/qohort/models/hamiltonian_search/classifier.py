@@ -14,6 +14,7 @@ from qohort.circuits import Circuit, PauliSum
 from qohort.circuits.patient_state import MAX_QUBITS, patient_state, pauli_strings, through_cnots
 from qohort.circuits.paulis import PauliString
 from qohort.engine import expectations
+from qohort.engine.losses import MultinomialLoss
 from qohort.engine.shots import measured, sampled_expectations, string_expectations
 from qohort.errors import InputError, suggestion
 from qohort.estimators.parameters import (
@@ -33,10 +34,11 @@ from qohort.models.fitting.calibration import calibrate
 from qohort.models.hamiltonian_search.cuts import Cut, CutLoss, best_cut
 from qohort.models.hamiltonian_search.trials import MAX_TRIALS, Coefficients, coefficient_pool, make_trials
 from qohort.models.quantum import QuantumClassifier
-from qohort.models.recipe import CircuitRun, Circuits, Recipe, in_blocks
+from qohort.models.recipe import CircuitRun, Circuits, ClassScores, Recipe, in_blocks
 from qohort.outcomes.classes import Classes
 from qohort.outcomes.folds import stratified_folds
 
+_CLEARLY_LIKELIER = 10.0  # in log-likelihood
 _ENOUGH_TO_CALIBRATE = 500  # held-out rows of every class
 
 
@@ -48,7 +50,8 @@ class HamiltonianSearchClassifier(QuantumClassifier):
 
     Parameters
     ----------
-    n_terms : Pauli strings in H. It has fewer if there are no more, or if one alone makes no error.
+    n_terms : Pauli strings in H. It has fewer if there are no more, or if one alone makes no error or gives
+        clearly better risks.
     loss : "simple" is (FN + FP)/N, "penalized" is (2FN + FP)/N, "balanced" is 1 − balanced accuracy.
     encode : names or numbers of the columns for θ1, φ1, θ2, φ2…. None chooses them from the training rows.
     n_qubits : where `encode` is None, two columns are chosen for each.
@@ -145,10 +148,11 @@ class HamiltonianSearchClassifier(QuantumClassifier):
                 inner = clone(self)._search(training[train], columns, rng)
                 scores[test] = inner._standard_scores(X[test])
                 held[test] = True
-        if not self._rarest(labels[held]):
-            scores = self._standard_scores(X)
-            held[:] = True
-        self.calibration_ = calibrate(scores[held], labels[held], training.weights[held])
+        self.calibration_ = calibrate(self._standard_scores(X), labels, training.weights)
+        if self._rarest(labels[held]):
+            # A fold's search can be luckier than the final one, which must not borrow its confidence.
+            held_out = calibrate(scores[held], labels[held], training.weights[held])
+            self.calibration_ = min(self.calibration_, held_out, key=lambda calibration: calibration.slope)
 
     def _rarest(self, labels: np.ndarray) -> int:
         return int(np.bincount(labels, minlength=len(self.classes_)).min())
@@ -167,7 +171,8 @@ class HamiltonianSearchClassifier(QuantumClassifier):
         X, labels = training.X, training.outcome.y
         if columns is None:
             columns = choose_columns(X, labels, 2 * self.n_qubits, rng)
-        self.steps_ = (Columns(columns), patient_angles(X[:, columns], self.encoding, training.groups))
+        encoded = training.with_columns(columns)
+        self.steps_ = (Columns(columns), patient_angles(encoded.X, self.encoding, encoded.groups, encoded.jumps))
         self.circuit_ = circuit = patient_state(len(columns), entangle=self.entangle)
         self.shot_seed_ = int(rng.integers(2**31))
 
@@ -201,16 +206,28 @@ class HamiltonianSearchClassifier(QuantumClassifier):
         positive: np.ndarray,
         rng: np.random.Generator,
     ) -> Cut:
-        """Where one term makes no error, more could only add noise."""
+        """More terms can sharpen a decision and yet add noise to the risks, which a single term then gives better."""
+        cuts = []
         shots = self.shots if self.remeasure else None
         for n_terms in sorted({1, self.n_terms}):
             pool = coefficient_pool(self.coefficients, training.X, n_terms, rng)
             if n_terms == 1:  # a threshold undoes the size of a lone coefficient
                 pool = pool.one_of_each_sign(rng)
             trials = make_trials(strings, pool, n_terms, self.max_trials, rng, repeats=bool(shots))
-            if (cut := best_cut(trials, values, positive, self.loss, shots, rng, training.sample_weight)).loss == 0:
+            cuts.append(best_cut(trials, values, positive, self.loss, shots, rng, training.sample_weight))
+            if cuts[-1].loss == 0:
                 break
-        return cut
+        if len(cuts) == 1:
+            return cuts[0]
+        single, several = (self._log_loss(cut, training, positive) for cut in cuts)
+        return cuts[0] if single < several - _CLEARLY_LIKELIER else cuts[1]
+
+    def _log_loss(self, cut: Cut, training: Training, positive: np.ndarray) -> float:
+        """Of the risks that follow from its energy, summed over the training rows."""
+        energies = expectations(self.circuit_, [cut.hamiltonian], inputs=apply(self.steps_, training.X))
+        scores, labels = ClassScores()(energies), positive.astype(int)
+        calibrated = calibrate(scores, labels, training.weights)(scores)
+        return float(training.evidence @ MultinomialLoss(2).value(calibrated, labels))
 
     def _energies(self, X: np.ndarray) -> np.ndarray:
         angles = apply(self.steps_, X)

@@ -83,7 +83,7 @@ def test_odd_rows_are_scored_flagged_and_told(model):
     assert table.out_of_range.tolist() == ["age", "age", "", ""]
     assert table.imputed.tolist() == ["", "ward", "ward", "age"]
     assert table.risk.between(0, 1).all()
-    assert [str(warning.message)[:17] for warning in told] == ["'ward' has 1 cell", "'age' is far outs"]
+    assert [str(warning.message)[:17] for warning in told] == ["'ward' has 1 cell", "'age' is outside "]
 
 
 def test_predict_overwrites_nothing(path, tmp_path, monkeypatch):
@@ -122,7 +122,10 @@ def test_nothing_in_the_file_singles_out_a_patient(tmp_path):
 def test_a_kept_identifier_that_repeats_is_saved_only_on_request(tmp_path):
     table = TRAINING.assign(MRN=[f"P{number // 5:03}" for number in range(150)])
     with pytest.raises(InputError, match="identifiers"):
-        qohort.save(quick_study(table, keep="MRN").models["logistic"], tmp_path / "model.qohort")
+        qohort.save(
+            quick_study(table.assign(row_id=range(150)), keep="MRN", patient="row_id").models["logistic"],
+            tmp_path / "model.qohort",
+        )
 
 
 def test_validation_reports_performance_and_differences(model, tmp_path):

@@ -3,6 +3,8 @@
 import os
 import re
 from contextlib import nullcontext
+from copy import copy
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,6 +18,7 @@ from qiskit_ibm_runtime.executor_estimator.prepare import prepare
 from qiskit_ibm_runtime.fake_provider import FakeManilaV2
 
 from qohort import Device, InputError
+from qohort.circuits import pauli
 from qohort.devices.backends import billing, estimator, ibm
 from qohort.devices.backends.finding import runner_for
 from qohort.devices.jobs import JobsFailedError
@@ -133,9 +136,12 @@ def cloud(monkeypatch):
 @pytest.fixture
 def run(fitted, rows, cloud):
     """Two jobs, by a new device each time and with no `out`. The risks must be right."""
+    two_settings = copy(fitted("hamiltonian-search"))
+    two_settings.cuts_ = (replace(two_settings.cuts_[0], hamiltonian=pauli("XX") + pauli("ZZ")),)
 
-    def run(backend="ibm_x", name="hamiltonian-search", **options):
-        model, device = fitted(name), Device(backend, **{"job_size": 2, "shots": 1000, "yes": True} | options)
+    def run(backend="ibm_x", name=None, **options):
+        model = two_settings if name is None else fitted(name)
+        device = Device(backend, **{"job_size": 2, "shots": 1000, "yes": True} | options)
         np.testing.assert_allclose(device.predict_proba(model, rows[:1]), model.predict_proba(rows[:1]), 0, 1e-6)
 
     return run

@@ -91,7 +91,7 @@ def test_a_dense_stage_alone_converges_to_logistic_regression():
 
 
 def test_batches_visit_each_row_once_an_epoch():
-    trained, (rows, labels, _), start = fit(HYBRID, max_epochs=3, batch_size=7, learning_rate=0.0)
+    trained, (rows, labels, *_), start = fit(HYBRID, max_epochs=3, batch_size=7, learning_rate=0.0)
     assert_allclose(trained.history[:, 0], mean_loss(HYBRID, start.weights, rows, labels))
 
 
@@ -103,7 +103,7 @@ def test_the_seed_decides_the_batches():
 
 def test_early_stopping_waits_and_then_keeps_the_best_weights():
     held = np.arange(20)
-    trained, (rows, labels, _), _ = fit(HYBRID, validation=held, max_epochs=500, patience=5)
+    trained, (rows, labels, *_), _ = fit(HYBRID, validation=held, max_epochs=500, patience=5)
     assert len(trained.history) == trained.best_epoch + 5 < 500
     assert trained.best_epoch == trained.history[:, 2].argmin() + 1
     assert_allclose(mean_loss(HYBRID, trained.weights, rows[held], labels[held]), trained.history[:, 2].min())

@@ -54,9 +54,7 @@ def test_no_exported_classifier_is_left_out():
         qohort.GapImputer(),
         qohort.SkewCorrector(),
     ],
-    expected_failed_checks=lambda estimator: {
-        "check_sample_weight_equivalence_on_dense_data": "Knots and inner folds go by patients, whatever they weigh."
-    },
+    expected_failed_checks=lambda estimator: patients.NOT_AS_REPEATED_ROWS,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

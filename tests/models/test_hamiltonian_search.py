@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from oracles import qiskit_expectation
+from patients import NOT_AS_REPEATED_ROWS
 from scipy.special import expit, logit
 from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
@@ -52,7 +53,7 @@ def cohort(n_rows, seed=0):
     return X, rng.random(n_rows) < expit(X[:, 0] - X[:, 2] / 100 - 1.5)
 
 
-@parametrize_with_checks([HamiltonianSearchClassifier()])
+@parametrize_with_checks([HamiltonianSearchClassifier()], expected_failed_checks=lambda estimator: NOT_AS_REPEATED_ROWS)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

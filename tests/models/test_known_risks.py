@@ -47,5 +47,6 @@ def test_a_jump_is_found_where_it_is_and_nowhere_else(seed):
     steady = 1 * (rng.logistic(size=2000) < X[:, 0])
     in_file_order = np.argsort(steady)
     assert find_jumps(X[in_file_order], steady[in_file_order], None) == []
+    assert find_jumps(X, 1 * (rng.logistic(size=2000) < 5 * X[:, 0]), None) == []
     ((column, below, above),) = find_jumps(X, 1 * (rng.random(2000) < np.where(X[:, 3] > 1.5, 0.8, 0.1)), None)
     assert (column, below, above) == (3, pytest.approx(1.5, abs=0.07), pytest.approx(1.5, abs=0.07))

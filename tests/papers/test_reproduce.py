@@ -39,12 +39,13 @@ def prostate_records(result):
 
 
 @pytest.mark.parametrize("paper", ["multi-vqc", "qhf-cs", "inverse-vqe"])
-def test_a_quick_run_is_labelled_and_gives_each_claim_a_verdict(quick, paper, tmp_path):
+def test_a_quick_run_is_labelled_and_has_every_section(quick, paper, tmp_path):
     out = quick(paper).save(tmp_path / "out")
     results, html = json.loads((out / "results.json").read_text("utf-8")), (out / "report.html").read_text("utf-8")
     assert results["reduced"] and "(reduced)" in html and "<svg" in html
     assert not results["missing"]
-    assert sum(results["verdicts"]["published_protocol"].values()) == len(quick(paper).claims)
+    judged = replace(quick(paper), quick=False)
+    assert sum(judged.results["verdicts"]["published_protocol"].values()) == len(judged.claims)
     assert all(section["claims"] and section["tables"] for section in results["sections"])
 
 

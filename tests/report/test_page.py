@@ -120,5 +120,5 @@ def test_in_a_notebook_it_shows_itself_and_gives_dataframes(study):
     assert "<script>" not in result._repr_html_()
     assert result.verdict[0] in repr(result)
     assert result.leaderboard.auroc.is_monotonic_decreasing
-    assert len(result.comparisons) == 6
+    assert len(result.comparisons) == 3
     assert (result.leaderboard.brier_low < result.leaderboard.brier_high).all()

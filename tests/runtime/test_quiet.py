@@ -53,7 +53,7 @@ def test_fits_and_pictures_in_threads_change_no_setting():
     assert settings() == before
     with warnings.catch_warnings(record=True) as told:  # unlike pytest.warns, this keeps the filters that are there
         model.predict(table.assign(age=table.age * 365))
-    assert ["far outside the training range" in str(warning.message) for warning in told] == [True]
+    assert ["Check its unit" in str(warning.message) for warning in told] == [True]
     assert told[0].filename == __file__
 
 

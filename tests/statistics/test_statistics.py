@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -143,6 +143,7 @@ def test_copies_within_a_group_do_not_narrow_an_interval():
     assert naive < 0.5 * alone
 
 
+@settings(max_examples=10)  # statsmodels collects garbage at each call
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=12), st.integers(0, 30))
 def test_holm_and_wilson_match_statsmodels(p_values, hits):
     adjusted = np.minimum(np.multiply(p_values, holm_factors(p_values)), 1)
@@ -200,6 +201,15 @@ def test_picking_the_best_of_equal_models_is_not_flattered():
     studies = rng.normal(0.7, 0.05, (400, 10, 3, 5))
     assert np.mean([study.mean(axis=(1, 2)).max() for study in studies]) > 0.715
     assert np.mean([picked_best(study).mean() for study in studies]) == pytest.approx(0.7, abs=0.002)
+
+
+def test_the_best_of_many_equals_seldom_beats_one():
+    rng, labels = np.random.default_rng(0), Classes.numbered(np.arange(100) % 2)
+    # Each model's luck in a cohort is shared by its folds, as far as Nadeau and Bengio allow for.
+    studies = rng.normal(0.8, 0.04, (100, 8, 3, 5)) + rng.normal(0, 0.02, (100, 8, 1, 1))
+    tests = [compare(dict(zip("abcdefgh", study, strict=True)), labels).comparisons for study in studies]
+    assert all(test.is_clear == (test.difference.low > 0) for own in tests for test in own)
+    assert np.mean([any(test.is_clear for test in own) for own in tests]) < 0.1
 
 
 def test_a_winner_must_beat_every_other_model():

@@ -4,6 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+NOT_AS_REPEATED_ROWS = {
+    "check_sample_weight_equivalence_on_dense_data": "Knots and inner folds go by patients, whatever they weigh."
+}
+"""The one check of scikit-learn's that the estimators do not pass."""
+
 
 def linear(n_rows, n_columns=5, seed=0, intercept=0.0):
     """Columns on very different scales, of which the first two matter. Also gives the true risk."""

@@ -18,6 +18,7 @@ WINDOWS = (25, 50, 100, 200)  # patients on either side
 WIDEST_SHARE = 0.1  # of the rows. Over more of them, a steady rise would pass for a jump.
 MOST_IN_A_COLUMN = 2
 FALSE_JUMPS = 0.01  # at most so many are expected in a table of noise
+_LUCK_OF_A_CUT = 3.0  # the log-likelihood that a step gains from being placed where it fits best
 _CELLS_AT_ONCE = 1 << 18
 
 
@@ -46,10 +47,12 @@ def find_jumps(X: np.ndarray, strata: np.ndarray, patients: PatientOfRow) -> lis
         )
         has_three_values = np.isfinite(evidence).sum(axis=1) > 1
         for column in np.flatnonzero((evidence.max(axis=1) > 0) & has_three_values).tolist():
-            near = _around_peaks(evidence[column], windows[-1])
-            cuts = {_likeliest_cut(values[column, rows], strata[order[column, rows]], worth) for rows in near}
-            jumps += [_jump_after(cut, X, part.start + column, patients) for cut in sorted(cuts)]
-    return jumps
+            for rows in _around_peaks(evidence[column], windows[-1]):
+                nearby, outcomes = values[column, rows], np.eye(strata.max() + 1)[strata[order[column, rows]]]
+                cut = _likeliest_cut(nearby, outcomes, worth)
+                if _is_sudden(outcomes, cut, worth):
+                    jumps.append(_jump_after(nearby[cut], X, part.start + column, patients))
+    return list(dict.fromkeys(jumps))
 
 
 def _log_prior(values: np.ndarray) -> np.ndarray:
@@ -84,15 +87,28 @@ def _around_peaks(evidence: np.ndarray, reach: int) -> list[slice]:
     return stretches
 
 
-def _likeliest_cut(values: np.ndarray, strata: np.ndarray, worth: float) -> float:
-    """The last of the ordered values before the jump. It is likelier to lie in a wide gap than in a narrow one."""
-    members = np.eye(strata.max() + 1)[strata]
+def _likeliest_cut(values: np.ndarray, members: np.ndarray, worth: float) -> int:
+    """The last of the ordered rows before the jump. It is likelier to lie in a wide gap than in a narrow one."""
     below = members.cumsum(axis=0)[:-1]
     sides = (below, members.sum(axis=0) - below)
     log_likelihood = sum(xlogy(side, side / side.sum(axis=1, keepdims=True)).sum(axis=1) for side in sides)
     with np.errstate(divide="ignore"):
         log_prior = np.log(np.diff(values))
-    return values[np.argmax(worth * log_likelihood + log_prior)]
+    return int(np.argmax(worth * log_likelihood + log_prior))
+
+
+def _is_sudden(members: np.ndarray, cut: int, worth: float) -> bool:
+    """Whether a step fits the ordered rows better than a ramp does. A curve can follow a steep rise unaided."""
+    places = np.arange(len(members)) - cut - 0.5
+
+    def log_likelihood(half_width: float) -> float:
+        rise = np.clip(places / half_width, -1, 1)
+        design = np.c_[np.ones(len(rise)), rise]
+        shares = design @ np.linalg.lstsq(design, members)[0]
+        return xlogy(members, shares.clip(0.01, 0.99)).sum()
+
+    best_ramp = max(log_likelihood(size / worth) for size in WINDOWS[1:])
+    return worth * (log_likelihood(0.5) - best_ramp) > _LUCK_OF_A_CUT
 
 
 def _jump_after(value: float, X: np.ndarray, column: int, patients: PatientOfRow) -> Jump:

@@ -21,7 +21,7 @@ from qohort.features.scaling import Step
 from qohort.models.base import Training
 from qohort.models.classical.portable.conversion import portable
 from qohort.models.classical.portable.steps import Margins, Shares
-from qohort.models.fitting.scales import as_measured, evened, in_bins
+from qohort.models.fitting.scales import as_measured, emphasised, evened, in_bins
 from qohort.models.specification import Line
 
 EXACT_SVM_ROWS = 1500
@@ -48,7 +48,7 @@ class Family:
     line: Line
     build: Callable[..., Any]
     candidates: ParameterGrid
-    scaling: Callable[[Training], Step]
+    scaling: Callable[[Training], Step] = evened
     trust: float = 10.0
     """How nearly its scores are log-odds already; see `calibrate`."""
     portable: Callable[[Any], Margins | Shares] = portable
@@ -135,7 +135,7 @@ FAMILIES = {
     ),
     "spline": Family(
         "logistic regression on splines", "#56b4e9", "dashed",
-        _spline, ParameterGrid({"C": [0.01, 0.04, 0.15, 1], "curvature": [1, 4]}), evened,
+        _spline, ParameterGrid({"C": [0.01, 0.04, 0.15, 1], "curvature": [1, 4]}), emphasised,
     ),
     "tree": Family(
         "decision tree", "#888888", "dotted",
@@ -156,6 +156,6 @@ FAMILIES = {
     ),
     "mlp": Family(
         "neural network", "#44aa99", "dotted",
-        _mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), evened,
+        _mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), emphasised,
     ),
 }  # fmt: skip

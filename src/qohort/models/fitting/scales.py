@@ -2,10 +2,15 @@
 
 import numpy as np
 
+from qohort.features.association import explained_share
+from qohort.features.jumps import FALSE_JUMPS
 from qohort.features.knots import edges_of
 from qohort.features.scaling import Bins, Warp, fenced, ranks, straight
 from qohort.models.base import Training
 from qohort.outcomes.privacy import blended_ends
+
+RARE = 0.05  # of the rows
+EMPHASIS = 3.0
 
 
 def unit_scale(training: Training) -> Warp:
@@ -21,6 +26,18 @@ def value_scale(training: Training) -> Warp:
 def evened(training: Training) -> Warp:
     """The unit scale with mean 0 and variance 1."""
     return unit_scale(training).standardised(training.X)
+
+
+def emphasised(training: Training) -> Warp:
+    """The same, with a rare sign enlarged if it clearly matters and reduced if not. One penalty cannot suit both."""
+    scale, X = evened(training), training.X
+    is_lowest = X.min(axis=0) == X
+    is_two_valued = (is_lowest | (X.max(axis=0) == X)).mean(axis=0) > 0.9  # the others are filled gaps
+    is_rare = np.abs(is_lowest.mean(axis=0) - 0.5) > 0.5 - RARE
+    chi_square = training.evidence.sum() * explained_share(X, training.outcome.strata)
+    matters = chi_square > 2 * np.log(X.shape[1] / FALSE_JUMPS) * (len(training.outcome.labels) - 1)
+    factors = np.where(is_two_valued & is_rare, np.where(matters, EMPHASIS, 1 / EMPHASIS), 1)
+    return Warp(scale.knots, scale.levels * factors[:, None])
 
 
 def in_bins(training: Training, most: int = 250) -> Bins:

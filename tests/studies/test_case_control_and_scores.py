@@ -94,3 +94,9 @@ def test_points_get_no_credit_for_the_calibration_of_their_refit():
     assert result.results["baseline"]["calibration_slope"]["estimate"] is None
     assert "its calibration was not judged" in " ".join(result.verdict)
     assert list(result.results["exhibits"]["calibration"]) == ["hamiltonian"]
+
+
+def test_the_verdict_says_where_the_score_wins():
+    table = COHORT.drop(columns="age").assign(score=RISK)
+    result = qohort.study(table, "died", baseline="score", models="hamiltonian", repeats=1, jobs=1)
+    assert "hamiltonian did clearly worse" in " ".join(result.verdict)

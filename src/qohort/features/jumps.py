@@ -34,17 +34,15 @@ def find_jumps(X: np.ndarray, strata: np.ndarray, patients: PatientOfRow) -> lis
     windows = [round(size / worth) for size in WINDOWS if size / worth <= WIDEST_SHARE * len(X)]
     if not windows:
         return []
-    shuffle = np.random.default_rng(0).permutation(
-        len(X)
-    )  # among equal values, the file's order may follow the outcome
+    # Among equal values, the file's order may follow the outcome.
+    shuffle = np.random.default_rng(0).permutation(len(X))
+    needed = 2 * np.log(X.shape[1] / FALSE_JUMPS)
     jumps = []
     for part in slices(X.shape[1], 1 + _CELLS_AT_ONCE // len(X)):
         order = shuffle[X[shuffle, part].T.argsort(axis=1, kind="stable")]
         values = np.take_along_axis(X[:, part].T, order, axis=1)
         # With its prior, so that a cut in a wide gap needs less evidence than one among many.
-        evidence = (
-            worth * _contrasts(strata[order], windows) + 2 * _log_prior(values) - 2 * np.log(X.shape[1] / FALSE_JUMPS)
-        )
+        evidence = worth * _contrasts(strata[order], windows) + 2 * _log_prior(values) - needed
         has_three_values = np.isfinite(evidence).sum(axis=1) > 1
         for column in np.flatnonzero((evidence.max(axis=1) > 0) & has_three_values).tolist():
             for rows in _around_peaks(evidence[column], windows[-1]):

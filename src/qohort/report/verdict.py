@@ -183,6 +183,8 @@ def _baseline(results: Results) -> str | None:
         f"The existing score {column} had {metric.title} {with_span(score.figures[metric.name])} "
         f"in the {score.rows:,} rows with one. {listing(better) if better else 'No model'} did clearly better."
     )
+    if worse := [test.first for test in score.comparisons if test.is_clear and not test.is_gain]:
+        ranking += f" {listing(worse)} did clearly worse."
     if score.outcome is None or score.mean_risks is None:
         return (
             f"{ranking} It is not evidently a risk, so its calibration was not judged. "

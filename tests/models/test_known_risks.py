@@ -50,3 +50,11 @@ def test_a_jump_is_found_where_it_is_and_nowhere_else(seed):
     assert find_jumps(X, 1 * (rng.logistic(size=2000) < 5 * X[:, 0]), None) == []
     ((column, below, above),) = find_jumps(X, 1 * (rng.random(2000) < np.where(X[:, 3] > 1.5, 0.8, 0.1)), None)
     assert (column, below, above) == (3, pytest.approx(1.5, abs=0.07), pytest.approx(1.5, abs=0.07))
+
+
+def test_sixty_patients_far_off_are_found_in_a_long_table():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300_000, 2))
+    X[:60, 1] += 12
+    ((column, below, above),) = find_jumps(X, 1 * (rng.random(len(X)) < np.where(X[:, 1] > 7, 0.85, 0.05)), None)
+    assert column == 1 and 3.5 < below < 7 < above < 11

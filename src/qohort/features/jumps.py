@@ -19,7 +19,8 @@ WIDEST_SHARE = 0.1  # of the rows. Over more of them, a steady rise would pass f
 MOST_IN_A_COLUMN = 2
 FALSE_JUMPS = 0.01  # at most so many are expected in a table of noise
 _LUCK_OF_A_CUT = 3.0  # the log-likelihood that a step gains from being placed where it fits best
-_CELLS_AT_ONCE = 1 << 18
+_CELLS_AT_ONCE = 1 << 16
+_SAMPLE, _TAIL = 30_000, 5000
 
 
 class Jump(NamedTuple):
@@ -39,7 +40,8 @@ def find_jumps(X: np.ndarray, strata: np.ndarray, patients: PatientOfRow) -> lis
     needed = 2 * np.log(X.shape[1] / FALSE_JUMPS)
     jumps = []
     for part in slices(X.shape[1], 1 + _CELLS_AT_ONCE // len(X)):
-        order = shuffle[X[shuffle, part].T.argsort(axis=1, kind="stable")]
+        searched = shuffle if len(X) <= _CELLS_AT_ONCE else _sample_and_tails(X[:, part.start], shuffle)
+        order = searched[X[searched, part].T.argsort(axis=1, kind="stable")]
         values = np.take_along_axis(X[:, part].T, order, axis=1)
         # With its prior, so that a cut in a wide gap needs less evidence than one among many.
         evidence = worth * _contrasts(strata[order], windows) + 2 * _log_prior(values) - needed
@@ -51,6 +53,14 @@ def find_jumps(X: np.ndarray, strata: np.ndarray, patients: PatientOfRow) -> lis
                 if _is_sudden(outcomes, cut, worth):
                     jumps.append(_jump_after(nearby[cut], X, part.start + column, patients))
     return list(dict.fromkeys(jumps))
+
+
+def _sample_and_tails(values: np.ndarray, shuffle: np.ndarray) -> np.ndarray:
+    """The rows to search in one long column. A sample shows a jump among the many, and a far-off few are all there."""
+    low, high = np.partition(values, (_TAIL, -_TAIL))[[_TAIL, -_TAIL]]
+    is_searched = (values < low) | (values > high)
+    is_searched[shuffle[:_SAMPLE]] = True
+    return shuffle[is_searched[shuffle]]
 
 
 def _log_prior(values: np.ndarray) -> np.ndarray:

@@ -195,3 +195,9 @@ def test_weights_choose_between_two_populations_and_a_weight_of_zero_leaves_a_ro
 def test_bad_weights_are_named(weights, message):
     with pytest.raises(qohort.InputError, match=message):
         qohort.HamiltonianClassifier().fit(*patients.linear(40)[:2], sample_weight=weights)
+
+
+def test_a_forest_draws_as_many_rows_whatever_the_weights_sum_to():
+    X, y, _ = patients.linear(100, 2)
+    forest = qohort.ClassicalClassifier("forest", random_state=0).fit(X, y, sample_weight=np.full(100, 0.01))
+    assert roc_auc_score(y, forest.predict_proba(X)[:, 1]) > 0.75

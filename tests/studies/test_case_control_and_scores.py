@@ -59,6 +59,15 @@ def test_the_correction_is_saved_run_with_shots_and_validated(corrected):
     assert "risks are too" not in " ".join(qohort.validate(model, SAMPLE, prevalence=PREVALENCE).verdict)
 
 
+def test_a_final_test_with_another_share_of_cases_is_weighted_to_the_same_prevalence():
+    place = np.arange(len(SAMPLE))
+    table = SAMPLE.assign(site=np.where(place % np.where(SAMPLE.died, 12, 2) == 0, "held", "other"))
+    result = qohort.study(
+        table, "died", prevalence=PREVALENCE, holdout=("site", "held"), models="hamiltonian", repeats=1, jobs=1
+    )
+    assert abs(result.results["models"]["hamiltonian"]["holdout"]["calibration_intercept"]["estimate"]) < 0.2
+
+
 COHORT, RISK = population(1500, -1)
 
 
@@ -72,7 +81,7 @@ def against(column, score):
     ("column", "score"),
     [
         ("score", RISK / 4),
-        ("risk (%)", 25 * RISK),
+        ("risk_pct_10y", 25 * RISK),
         ("score", (25 * RISK).map("{:.4f}%".format)),
         ("survival", 1 - RISK / 4),
     ],
@@ -89,8 +98,9 @@ def test_a_risk_is_judged_as_supplied(column, score):
     assert max(exhibits["calibration"]["baseline"]["predicted"]) < 0.25
 
 
-def test_points_get_no_credit_for_the_calibration_of_their_refit():
-    result = against("points", (COHORT.age / 5).round())
+@pytest.mark.parametrize(("column", "divisor"), [("points", 5), ("HbA1c (%)", 9), ("troponin_ng_ml", 500)])
+def test_other_scores_get_no_credit_for_the_calibration_of_their_refit(column, divisor):
+    result = against(column, COHORT.age / divisor)
     assert result.results["baseline"]["calibration_slope"]["estimate"] is None
     assert "its calibration was not judged" in " ".join(result.verdict)
     assert list(result.results["exhibits"]["calibration"]) == ["hamiltonian"]

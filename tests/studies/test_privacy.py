@@ -13,7 +13,7 @@ from scipy.optimize import linprog
 from sklearn.pipeline import make_pipeline
 
 import qohort
-from qohort.outcomes.privacy import blended_quantiles, bounds, withheld
+from qohort.outcomes.privacy import blended_ends, blended_quantiles, bounds, withheld
 
 N_PATIENTS, VISITS = 60, 6
 SURNAMES = [a + b + "wick" for a in ("Zor", "Quin", "Vex", "Mab", "Tul", "Hax") for b in "abdefghilm"]
@@ -119,6 +119,7 @@ def test_the_cohort_table_and_subgroups_withhold_what_a_subtraction_would_give()
     assert counts == {"a": [100, 60, 40], "b": [50, None, None], "c": [21, None, None]}
     subgroups = results["models"]["hamiltonian"]["subgroups"]["ward"]
     assert [subgroup["events"] for subgroup in subgroups.values()] == [40, None, None]
+    assert "accuracy" in subgroups["a"] and "accuracy" not in subgroups["b"]
 
 
 @given(st.integers(0, 10**6), st.integers(2, 5), st.integers(2, 4))
@@ -146,3 +147,36 @@ def test_blends_and_bounds_count_a_patients_repeats_once(seed, n_patients):
     assert not np.isin(blends, values).any()
     low, high = bounds(values[patients], patients)
     assert low < values.min() < values.max() < high
+
+
+def test_a_patient_with_many_like_visits_or_a_lone_value_sets_no_knot():
+    rng = np.random.default_rng(0)
+    patients = np.arange(100).repeat(6)
+    weight = np.r_[187.3, rng.normal(75, 8, 99)][patients] + rng.normal(0, 0.05, 600)
+    X = np.c_[weight, np.where(patients == 3, 437.25, 0)]
+    blends, ends = blended_quantiles(X, patients), blended_ends(X, patients)
+    assert blends[0].max() < 120 and ends[0, 1] > 250
+    assert not blends[1].any() and ends[1].tolist() == [0, 500]
+
+
+def test_a_share_that_is_withheld_from_a_validation_does_not_follow_from_the_others():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"ward": np.resize(list("abc"), 150), "age": rng.normal(60, 9, 150), "died": rng.integers(2, size=150)}
+    )
+    model = qohort.study(table, "died", models="hamiltonian", repeats=1, jobs=1).models["hamiltonian"]
+    lines = qohort.validate(model, table[(table.ward != "c") | (table.index == 2)]).differences
+    assert lines.query("column == 'ward'").new_mean.isna().sum() == 2
+
+
+def test_an_event_under_another_name_is_not_taken_for_a_rare_value():
+    model = qohort.study(TABLE, "cause", positive="stroke", models="hamiltonian", repeats=1, jobs=1).models[
+        "hamiltonian"
+    ]
+    with pytest.raises(qohort.InputError, match="holds 'CVA'"):
+        qohort.validate(
+            model,
+            TABLE.assign(
+                cause=TABLE.cause.mask((TABLE.cause == "stroke") & (TABLE.index < 150), "CVA").replace("Kuru", "none")
+            ),
+        )

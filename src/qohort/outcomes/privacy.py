@@ -75,20 +75,33 @@ def _smallest_other(sizes: np.ndarray, taken: np.ndarray) -> int:
 
 
 def _ordered(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
-    """Each column as a sorted row, in which a value that a patient repeats counts once. Gaps fill the end."""
+    """Each column as a sorted row in which any five neighbours are of five patients. Gaps fill the end."""
     if patients is None:
         return np.sort(X.T, axis=1)
-    by_patient = np.argsort(patients, kind="stable")
+    codes = pd.factorize(patients)[0]
+    by_patient = np.argsort(codes, kind="stable")
     columns = X[by_patient].T
     order = np.argsort(columns, axis=1, kind="stable")
-    values, whose = np.take_along_axis(columns, order, axis=1), patients[by_patient][order]
-    is_repeat = (values[:, 1:] == values[:, :-1]) & (whose[:, 1:] == whose[:, :-1])
-    values[:, 1:][is_repeat] = np.nan
-    return np.sort(values, axis=1)
+    values, whose = np.take_along_axis(columns, order, axis=1), codes[by_patient][order]
+    are_sites = codes.max() < 2 * FEWEST_PATIENTS  # so few groups would leave next to nothing
+    while (is_repeat := _repeats(values, whose, are_sites)).any():
+        values[is_repeat] = np.nan
+        order = np.argsort(np.isnan(values), axis=1, kind="stable")
+        values, whose = np.take_along_axis(values, order, axis=1), np.take_along_axis(whose, order, axis=1)
+    return values
+
+
+def _repeats(values: np.ndarray, whose: np.ndarray, only_if_equal: bool) -> np.ndarray:
+    """The known values whose patient also has one of the four before."""
+    is_repeat = np.zeros(values.shape, bool)
+    for back in range(1, FEWEST_PATIENTS):
+        is_same = whose[:, back:] == whose[:, :-back]
+        is_repeat[:, back:] |= is_same & (values[:, back:] == values[:, :-back]) if only_if_equal else is_same
+    return is_repeat & ~np.isnan(values)
 
 
 def blended_quantiles(X: np.ndarray, patients: PatientOfRow, shares: np.ndarray | None = None) -> np.ndarray:
-    """(columns, shares). Each is the mean of five neighbours, so it is a patient's value only if five share that.
+    """(columns, shares). Each is a value that five patients share, or else the mean of five neighbours.
 
     Without `shares`, there is one for every five rows, evenly spaced by rank.
     """
@@ -100,15 +113,26 @@ def blended_quantiles(X: np.ndarray, patients: PatientOfRow, shares: np.ndarray 
 
 def _blended(ordered: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
     known = np.maximum((~np.isnan(ordered)).sum(axis=1, keepdims=True), 1)
-    width = np.clip(known // 2, 1, FEWEST_PATIENTS)
+    width = np.minimum(known, FEWEST_PATIENTS)
     if shares is None:
         count = max(ordered.shape[1] // FEWEST_PATIENTS, 2)
         apart = np.maximum(known // FEWEST_PATIENTS, 2)  # means that overlap would give values away by subtraction
         shares = np.arange(count) * apart // count / (apart - 1)
     starts = np.rint(shares * (known - width)).astype(int)
-    first = np.take_along_axis(ordered, starts, axis=1)
-    above = (np.take_along_axis(ordered, starts + step % width, axis=1) - first for step in range(1, FEWEST_PATIENTS))
-    return first + sum(above) / FEWEST_PATIENTS
+    window = [np.take_along_axis(ordered, starts + step % width, axis=1) for step in range(FEWEST_PATIENTS)]
+    middle = window[FEWEST_PATIENTS // 2]
+    # Among four zeros, a mean would be a fifth of the one other value.
+    is_shared = np.take_along_axis(_is_shared(ordered), starts + FEWEST_PATIENTS // 2 % width, axis=1)
+    return np.where(is_shared, middle, middle + sum(value - middle for value in window) / FEWEST_PATIENTS)
+
+
+def _is_shared(ordered: np.ndarray) -> np.ndarray:
+    """Whether each value is one of at least five equal ones."""
+    starts_run = ordered[:, FEWEST_PATIENTS - 1 :] == ordered[:, : 1 - FEWEST_PATIENTS]
+    is_shared = np.zeros(ordered.shape, bool)
+    for step in range(FEWEST_PATIENTS):
+        is_shared[:, step : step + starts_run.shape[1]] |= starts_run
+    return is_shared
 
 
 def blended_medians(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
@@ -116,24 +140,32 @@ def blended_medians(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
 
 
 def blended_ends(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
-    """(columns, 2), around all the values: as far beyond each extreme as the mean of the five there lies inside it."""
-    extremes = np.c_[np.fmin.reduce(X), np.fmax.reduce(X)]
-    return extremes + (extremes - blended_quantiles(X, patients, np.array([0, 1])))
+    """(columns, 2), around all the values: as far beyond each extreme as the blend of the five there lies inside it.
+
+    Where that blend is a common value, this would give the extreme away, which is then rounded outwards instead.
+    """
+    extremes, blends = _extremes_and_blends(X, patients)
+    is_common = np.transpose([(end == X).any(axis=0) for end in blends.T])
+    return np.where(is_common, _rounded_outwards(extremes, blends), extremes + (extremes - blends))
 
 
 def bounds(values: np.ndarray, patients: PatientOfRow) -> tuple[float, float]:
-    """Round numbers around all the values. Each is rounded by at least the spread of the five patients at its end."""
-    ordered = _ordered(values[:, None], patients)[0]
-    ordered = ordered[~np.isnan(ordered)]
-    return 0.0 - _rounded_up(-ordered[:FEWEST_PATIENTS]), _rounded_up(ordered[-FEWEST_PATIENTS:])
+    """Round numbers around all the values, to show."""
+    low, high = _rounded_outwards(*_extremes_and_blends(values[:, None], patients))[0]
+    return float(f"{low:.12g}"), float(f"{high:.12g}")
 
 
-def _rounded_up(values: np.ndarray) -> float:
-    if not (spread := np.ptp(values)):
-        return float(values[0])
-    steps = 10 ** np.floor(np.log10(spread)) * np.array([1, 2, 5, 10])
-    step = steps[min(steps.searchsorted(spread), 3)]
-    return float(f"{np.ceil(values.max() / step) * step:.12g}")
+def _extremes_and_blends(X: np.ndarray, patients: PatientOfRow) -> tuple[np.ndarray, np.ndarray]:
+    return np.c_[np.fmin.reduce(X), np.fmax.reduce(X)], blended_quantiles(X, patients, np.array([0, 1]))
+
+
+def _rounded_outwards(extremes: np.ndarray, blends: np.ndarray) -> np.ndarray:
+    """To a multiple of 1, 2 or 5 times a power of ten, which is at least the distance between the two."""
+    distance = np.abs(extremes - blends)
+    power = 10 ** np.floor(np.log10(np.where(distance > 0, distance, 1)))
+    step = power * np.array([1, 2, 5, 10])[np.searchsorted([1, 2, 5], distance / power)]
+    outwards = np.array([-1, 1])
+    return np.where(distance > 0, outwards * np.ceil(outwards * extremes / step) * step + 0.0, extremes)
 
 
 def rounded(quantiles: np.ndarray) -> np.ndarray:

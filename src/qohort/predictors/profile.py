@@ -1,6 +1,6 @@
 """A cohort in a few figures for each column: enough to tell when new patients are unlike it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from qohort.outcomes.privacy import (
     blended_quantiles,
     can_describe,
     count_patients,
+    patients_in,
+    withheld,
 )
 
 MARGIN = 0.1  # of the range. Over so short a way, a risk that stays flat is still about right.
@@ -68,9 +70,11 @@ def profile_of(table: pd.DataFrame, outcome: Outcome, patients: PatientOfRow) ->
     for name in table:
         values = table[name].array
         if isinstance(values, pd.Categorical):
-            for code, category in enumerate(values.categories):
+            sizes = patients_in(values.codes, len(values.categories), patients)
+            for code, hide in enumerate(withheld(sizes[:, None])[:, 0]):
                 is_it = np.where(values.codes < 0, np.nan, values.codes == code)
-                summaries.append(_summary(name, category, is_it, patients))
+                summary = _summary(name, values.categories[code], is_it, patients)
+                summaries.append(replace(summary, mean=np.nan, spread=np.nan) if hide else summary)
         else:
             summaries.append(_summary(name, None, values.to_numpy(float), patients))
     numbers = table.select_dtypes(exclude="category")

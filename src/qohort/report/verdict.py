@@ -188,10 +188,11 @@ def _baseline(results: Results) -> str | None:
     if score.outcome is None or score.mean_risks is None:
         return (
             f"{ranking} It is not evidently a risk, so its calibration was not judged. "
-            'For a risk in percent, put "%" in its heading or its unit.'
+            'For a risk in percent, put "risk" and "%" in its heading.'
         )
+    advice = "If it is no probability, give it a unit in the study file."
     calibration = results.assessment.sentences.validation(score.outcome, score.figures, score.mean_risks)
-    return " ".join([ranking, f"It was judged as supplied, as a {score.reading}.", *calibration])
+    return " ".join([ranking, f"It was judged as supplied, as a {score.reading}.", *calibration, advice])
 
 
 def _holdout(results: Results, best: Best) -> str | None:

@@ -13,7 +13,7 @@ from filelock import FileLock
 
 UNFINISHED = ".unfinished-"
 """How the names of work in progress start."""
-_DRAFTS = UNFINISHED + "[a-z0-9_]" * 8  # journals and a device's checkpoints have a further hyphen
+_DRAFTS = UNFINISHED + "[0-9a-f]" * 8
 _MOVES = ".moves"
 
 

@@ -132,6 +132,9 @@ def design_study(cohort: Cohort, settings: StudySettings) -> Design:
         final_test = rows[held]
         if not final_test.outcome.has_every_stratum:
             raise InputError(f"The rows where {settings.table.holdout_rule} lack an outcome. Choose another --holdout.")
+        if sampling is not None:  # it may have been drawn with another share of cases
+            own = case_control(final_test.outcome, sampling.prevalence)
+            final_test = replace(final_test, outcome=own.of(final_test.outcome))
         rows = rows[developed]
     folds = _folds(rows, cohort.grouping.sites, settings)
     supplied = supplied_risk(cohort, rows.numbers)

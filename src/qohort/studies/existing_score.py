@@ -8,8 +8,11 @@ from sklearn.base import BaseEstimator
 
 from qohort.statistics.classes.metrics import auroc, auroc_error
 from qohort.tables import Cohort
+from qohort.tables.names import words
 
-_PERCENT = re.compile(r"%|per.?cent|(?<![a-z])(?<=.)pct\b", re.IGNORECASE)  # "pct" alone is procalcitonin
+_PERCENT = {"pct", "percent", "percentage"}
+_RISK = re.compile(r"risk|prob|pred|chance|surviv|mortal|score", re.IGNORECASE)
+_UNITS = {"ng", "pg", "ug", "mg", "ml", "dl", "mmol", "umol", "iu", "cm", "mm", "kg", "ratio", "percentile"}
 
 
 class SuppliedRisk(BaseEstimator):
@@ -32,7 +35,7 @@ def supplied_risk(cohort: Cohort, development: np.ndarray) -> SuppliedRisk | Non
     if cohort.baseline is None or cohort.outcome.positive is None:
         return None
     column = (cohort.aside if cohort.baseline in cohort.aside else cohort.features)[cohort.baseline]
-    if column.dtype == "category" or (whole := _whole(column.dropna().to_numpy(), cohort)) is None:
+    if column.dtype == "category" or (whole := _whole(column.dropna().to_numpy(), cohort, development)) is None:
         return None
     rows = development[column.iloc[development].notna().to_numpy()]
     chance, outcome = column.to_numpy()[rows], cohort.outcome[rows]
@@ -40,11 +43,16 @@ def supplied_risk(cohort: Cohort, development: np.ndarray) -> SuppliedRisk | Non
     return SuppliedRisk(whole, of_no_event=bool(concordance + 2 * auroc_error(0.5, outcome.sizes) < 0.5))
 
 
-def _whole(values: np.ndarray, cohort: Cohort) -> float | None:
-    if not len(values) or values.min() < 0 or np.isin(values, (0, 1)).all():
-        return None
+def _whole(values: np.ndarray, cohort: Cohort, development: np.ndarray) -> float | None:
+    """What stands for certainty. A measurement can lie below 1 too, and one such as HbA1c is in percent."""
     entry = next(entry for entry in cohort.codebook.entries if entry.name == cohort.baseline)
-    is_named_so = _PERCENT.search(f"{entry.name} {entry.label}".strip()) is not None
-    if values.max() <= 100 and (entry.unit == "%" or (is_named_so and values.max() > 1)):
-        return 100.0
-    return 1.0 if values.max() <= 1 else None
+    title = f"{entry.name} {entry.label}"
+    has_unit = entry.unit not in ("", "%") or not _UNITS.isdisjoint(words(title))
+    if has_unit or not len(values) or values.min() < 0 or values.max() > 100 or np.isin(values, (0, 1)).all():
+        return None
+    if not ("%" in title + entry.unit or _PERCENT.intersection(words(title))):
+        return 1.0 if values.max() <= 1 else None
+    if not _RISK.search(title):
+        return None
+    # Small percentages and fractions look alike, but only one of them is within ten times the share of events.
+    return 1.0 if values.max() <= 1 and values.mean() < 10 * cohort.outcome[development].strata.mean() else 100.0

@@ -141,7 +141,7 @@ def run_study(design: Design, workers: Workers, journal: Journal, progress: Prog
     digests = {name: joblib.hash(estimator) for name, estimator in design.estimators.items() if is_versioned(estimator)}
 
     def key(task: Task) -> str | None:
-        # Only a final fit keeps its model, whose ranges, medians and knots are some patients' own values.
+        # Only a final fit keeps its model, which may hold training rows or a kept identifier.
         if task.fold == FINAL or task.model not in digests:
             return None
         return f"{shared} {digests[task.model]} {task}"

@@ -10,6 +10,7 @@ import pyarrow as pa
 from qohort.errors import InputError
 from qohort.outcomes.classes import Classes
 from qohort.outcomes.outcome import Outcome
+from qohort.outcomes.privacy import FEWEST_PATIENTS
 from qohort.tables.audit.identifiers import identity_by_name
 from qohort.tables.audit.ranking import ranked
 from qohort.tables.audit.survey import survey
@@ -166,7 +167,8 @@ def _outcome(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray
         positions, unknown = match_levels(_stored_codes(table, name).spellings, values, {})
     if unknown.any():
         unknown &= ~np.array(list(map(means_undecided, parsed.spellings.texts)))[parsed.spellings.codes]
-    if RARE in values and 0 < unknown.sum() < (positions >= 0).sum():
+    # More of them could be the event under another name.
+    if RARE in values and 0 < unknown.sum() <= max(FEWEST_PATIENTS - 1, (classes[positions] == 1).sum() / 10):
         message = (
             f"{count(unknown.sum(), 'row')} with a {name!r} that was rare or absent in training count as no event."
         )

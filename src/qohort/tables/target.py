@@ -139,7 +139,8 @@ def _decided(levels: Levels, positive: Sequence[object], labels: Mapping[str, st
     undecided = tuple(name for name in levels.names if is_unknown(name) and key(name) not in wanted)
     kept = [name for name in levels.names if name not in undecided]
     places = np.array([*(kept.index(name) if name in kept else -1 for name in levels.names), -1])
-    return Levels(kept, places[levels.codes], levels.respelled), undecided
+    named = tuple(name if are_enough(levels.sizes[levels.names.index(name)]) else RARE for name in undecided)
+    return Levels(kept, places[levels.codes], levels.respelled), tuple(dict.fromkeys(named))
 
 
 def _check_classes(target: str, levels: Levels, merging: bool) -> None:

@@ -8,6 +8,7 @@ import joblib
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.pipeline import Pipeline
 
 from qohort.engine.losses import MultinomialLoss
@@ -44,7 +45,10 @@ class Trial(NamedTuple):
 
 
 def _fitted(model: Any, X: np.ndarray, training: Training) -> Any:
-    return model.fit(X, training.outcome.y, **weighting(model, training.sample_weight))
+    weights = training.sample_weight
+    if weights is not None and isinstance(model, RandomForestClassifier):  # its trees draw as many rows as they sum to
+        weights = weights / weights.mean()
+    return model.fit(X, training.outcome.y, **weighting(model, weights))
 
 
 def _held_out_scores(models: list[Any], training: Training, held: np.ndarray) -> list[np.ndarray]:

@@ -67,8 +67,10 @@ def _fit_directly(
 
 def weighting(estimator: Any, sample_weight: np.ndarray | None) -> dict[str, np.ndarray]:
     """The keyword of `fit` that weights the rows. In a pipeline it is for the last step."""
-    step = f"{estimator.steps[-1][0]}__" if isinstance(estimator, Pipeline) else ""
-    return {} if sample_weight is None else {f"{step}sample_weight": sample_weight}
+    if isinstance(estimator, Pipeline):
+        name, last = estimator.steps[-1]
+        return {f"{name}__{keyword}": weights for keyword, weights in weighting(last, sample_weight).items()}
+    return {} if sample_weight is None else {"sample_weight": sample_weight}
 
 
 @dataclass(frozen=True, eq=False)

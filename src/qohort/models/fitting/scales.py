@@ -46,7 +46,7 @@ def in_bins(training: Training, most: int = 250) -> Bins:
     for column, below, above in training.jumps:
         cut = below / 2 + above / 2
         edges[column, np.abs(edges[column] - cut).argmin()] = cut
-    return Bins(edges)
+    return Bins(np.sort(edges, axis=1))
 
 
 def as_measured(training: Training) -> Warp:

@@ -92,9 +92,9 @@ def simulate(scenario, n_studies):
             if are_enough(patients_in(np.where(inside, y, -1), 2, groups)).all():
                 record(f"{where}, a subgroup", of_subgroup(first, folds, groups, inside), true)
             aurocs = {name: fold_scores(outcome, [part.predictions for part in runs[name]], folds) for name in runs}
-            compared = compare(aurocs, outcome)
+            compared = compare(aurocs, outcome, groups)
             record(f"{where}, the best model", {"auroc": compared.best.metric}, true)
-            of_two = compare({name: aurocs[name] for name in "01"}, outcome)
+            of_two = compare({name: aurocs[name] for name in "01"}, outcome, groups)
             hits[f"{where}, findings", "winner of 6"].append(compared.best.is_winner)
             hits[f"{where}, findings", "winner of 2"].append(of_two.best.is_winner)
             hits[f"{where}, findings", "the best beats any of 5"].append(bool(compared.best.beats))

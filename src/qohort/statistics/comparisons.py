@@ -92,39 +92,43 @@ def _against_the_best(scores: ByFold, further: Collection[Pair]) -> list[Compari
     return paired({(a, b): scores[a] - scores[b] for a, b in pairs}, cautious)
 
 
-def side_by_side(scores: ByFold, pairs: list[Pair], outcome: Outcome) -> list[Comparison]:
+def side_by_side(
+    scores: ByFold, pairs: list[Pair], outcome: Outcome, groups: np.ndarray | None = None
+) -> list[Comparison]:
     """`paired`, with the figure of each side."""
 
     def with_sides(test: Comparison) -> Comparison:
-        first, second = main_interval(scores[test.first], outcome), main_interval(scores[test.second], outcome)
+        first, second = (main_interval(scores[name], outcome, groups) for name in (test.first, test.second))
         return test.model_copy(update={"first_metric": first, "second_metric": second})
 
     return [with_sides(test) for test in paired({(a, b): scores[a] - scores[b] for a, b in pairs})]
 
 
-def above_chance(scores: ByFold, outcome: Outcome) -> list[str]:
+def above_chance(scores: ByFold, outcome: Outcome, groups: np.ndarray | None = None) -> list[str]:
     chance = ASSESSMENTS[outcome.kind].chance
     tests = paired({(name, "chance"): scores[name] - chance for name in ranked(scores)})
     # Perfect folds show no spread for the test to go by, but their interval still rests on the patients.
     likely = [test.first for test in tests if test.is_gain or np.ptp(scores[test.first]) == 0]
-    return [name for name in likely if main_interval(scores[name], outcome).low > chance]
+    return [name for name in likely if main_interval(scores[name], outcome, groups).low > chance]
 
 
-def compare(scores: ByFold, outcome: Outcome, further: Collection[Pair] = ()) -> Ranking:
+def compare(
+    scores: ByFold, outcome: Outcome, groups: np.ndarray | None = None, further: Collection[Pair] = ()
+) -> Ranking:
     """Who beats chance, and whom the model with the highest mean beats. `further` pairs are tested with those."""
-    useful = above_chance(scores, outcome)
+    useful = above_chance(scores, outcome, groups)
     tests = _against_the_best(scores, further)
     name = ranked(scores)[0]
     # On noise, one model can seem to lead another merely because that one fell below chance.
     beats = [test.second for test in tests if name in useful and test.first == name and test.is_gain]
     best = Best(
-        name=name, metric=_fair_score(scores, outcome), beats=beats, is_winner=0 < len(beats) == len(scores) - 1
+        name=name, metric=_fair_score(scores, outcome, groups), beats=beats, is_winner=0 < len(beats) == len(scores) - 1
     )
     return Ranking(best=best, above_chance=useful, comparisons=tests)
 
 
-def _fair_score(scores: ByFold, outcome: Outcome) -> Interval:
-    own = main_interval(scores[ranked(scores)[0]], outcome)
+def _fair_score(scores: ByFold, outcome: Outcome, groups: np.ndarray | None) -> Interval:
+    own = main_interval(scores[ranked(scores)[0]], outcome, groups)
     if len(scores) == 1:
         return own
     values = picked_best(np.array(list(scores.values())))

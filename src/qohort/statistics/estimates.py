@@ -27,7 +27,7 @@ def fold_scores(outcome: Outcome, repeats: Sequence[np.ndarray], folds: np.ndarr
     return scores
 
 
-def main_interval(by_fold: np.ndarray, outcome: Outcome) -> Interval:
+def main_interval(by_fold: np.ndarray, outcome: Outcome, groups: np.ndarray | None = None) -> Interval:
     """The mean over folds. Pooling would rank one fold's model against another's, which biases it."""
     assessment = ASSESSMENTS[outcome.kind]
     interval = t_interval(by_fold)
@@ -38,13 +38,14 @@ def main_interval(by_fold: np.ndarray, outcome: Outcome) -> Interval:
         interval = wilson(interval.estimate, outcome.sizes.min())
     if assessment.main.is_concordance and by_fold.size < FEW_FOLDS:  # two sites may agree by luck
         interval = interval.covering(wilson(interval.estimate, outcome.sizes.min()))
-    if by_fold.size < ENOUGH_FOLDS:
-        interval = _at_least_sampling_error(interval, outcome, outcome.sizes)
+    if by_fold.size < ENOUGH_FOLDS or groups is not None:
+        patients = np.bincount(outcome.strata, row_weights(outcome.strata, groups))
+        interval = _at_least_sampling_error(interval, outcome, patients)
     return interval.within(assessment.main.least, assessment.main.most)
 
 
 def _at_least_sampling_error(interval: Interval, outcome: Outcome, patients: np.ndarray) -> Interval:
-    """A few folds can agree by luck, and then show far less than the doubt that so many patients leave."""
+    """A few folds, or folds of a few groups, can agree by luck, and then show less doubt than the patients leave."""
     assessment = ASSESSMENTS[outcome.kind]
     least = around(interval.estimate, assessment.least_error(interval.estimate, patients), np.inf)
     if assessment.main.is_concordance and 0 < least.estimate < 1:
@@ -135,7 +136,7 @@ def cross_validated(
     outcome = repeats[0].outcome
     by_fold = fold_scores(outcome, [scored.predictions for scored in repeats], folds)
     main = ASSESSMENTS[outcome.kind].main
-    return pooled_figures(repeats, folds, groups) | {main.name: main_interval(by_fold, outcome)}
+    return pooled_figures(repeats, folds, groups) | {main.name: main_interval(by_fold, outcome, groups)}
 
 
 def single_sample(scored: Scored, groups: np.ndarray | None) -> dict[str, Interval]:

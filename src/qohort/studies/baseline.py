@@ -39,7 +39,7 @@ def assess_score(design: Design, target: str, fits: Mapping[str, ModelFits], nam
         reading=_reading(design),
         outcome=design.supplied and rows.outcome.describe(target),
         mean_risks=design.supplied and mean_predictions(repeats[0]),
-        comparisons=side_by_side(scores, [(name, BASELINE.name) for name in names], rows.outcome),
+        comparisons=side_by_side(scores, [(name, BASELINE.name) for name in names], rows.outcome, rows.groups),
         holdout=on_test and _of_the_score(on_test, design),
         figures=_of_the_score(cross_validated(repeats, design.folds[:, known], rows.groups), design),
     )

@@ -52,7 +52,8 @@ def summarise(cohort: Cohort, design: Design, fits: Mapping[str, ModelFits]) -> 
     if not finished:
         return results
     quantum, classical = (list(results.finished(kind))[:1] for kind in ("quantum", "classical"))
-    tests = dict(compare(scores, design.development.outcome, list(zip(quantum, classical, strict=False))))
+    rows = design.development
+    tests = dict(compare(scores, rows.outcome, rows.groups, list(zip(quantum, classical, strict=False))))
     tests["entanglement"] = _against_twins(design, fits, finished)
     tests["sample_size"] = _sample_size(design, fits[finished[0]], results.data.patients)
     if design.baseline is not None:
@@ -169,7 +170,7 @@ def _against_twins(design: Design, fits: Mapping[str, ModelFits], names: list[st
     pairs = [(name, design.twins[name]) for name in names if name in design.twins]
     pairs = [(name, twin) for name, twin in pairs if not fits[twin].error and fits[name].entangled_folds != 0]
     scores = {name: fits[name].scores for pair in pairs for name in pair}
-    return side_by_side(scores, pairs, design.development.outcome)
+    return side_by_side(scores, pairs, design.development.outcome, design.development.groups)
 
 
 def _sample_size(design: Design, best: ModelFits, patients: int) -> SampleSize:

@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test installs lint benchmarks
+.PHONY: demo test risks installs lint benchmarks
 
 demo: .venv/core
 	$(BIN)/qohort demo
 
 test: .venv/dev
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+risks: .venv/dev
+	$(BIN)/pytest -q -n auto -m "slow or not slow" tests/models/test_known_risks.py
 
 installs: .venv/dev
 	$(BIN)/pytest -q -n 2 -m installs tests/test_installs.py

@@ -9,9 +9,12 @@ import qohort
 from qohort.features.jumps import find_jumps
 from qohort.studies.catalogue import CATALOGUE
 
+SLOW = ("qcnn", "forest", "svm", "mlp")
+MODELS = [pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else []) for name in CATALOGUE]
+
 
 @pytest.mark.parametrize("cohort", COHORTS)
-@pytest.mark.parametrize("model", CATALOGUE)
+@pytest.mark.parametrize("model", MODELS)
 def test_risks_are_near_the_truth_or_as_near_as_the_textbook_versions(model, cohort):
     worst, excess_loss = errors(CATALOGUE[model].estimator, cohort)
     can_follow = model in ("hamiltonian", "boosting") or (model == "spline" and cohort != "interaction")

@@ -27,8 +27,8 @@ def suggestion(wanted: str, known: Iterable[str], shown: int = 12) -> str:
     return f"Choose from {', '.join(map(repr, names[:shown]))}{more}."
 
 
-def require_whole(option: str, value: object, least: int, most: int | None = None) -> int:
+def require_whole(name: str, value: object, least: int, most: int | None = None) -> int:
     if not isinstance(value, Integral) or int(value) < least or (most is not None and int(value) > most):
         end = "up" if most is None else f"to {most:,}"
-        raise InputError(f"--{option} takes a whole number from {least} {end}, not {value!r}.")
+        raise InputError(f"{name} takes a whole number from {least} {end}, not {value!r}.")
     return int(value)

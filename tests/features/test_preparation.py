@@ -54,7 +54,8 @@ def test_few_gaps_get_the_average_and_many_get_their_neighbours(strategy):
     imputer = GapImputer(strategy).fit(gappy)
     filled = imputer.transform(gappy)
     assert imputer.by_neighbours_.tolist() == [False, True, False]
-    assert_allclose(filled[20:29, 2], getattr(np, f"nan{strategy}")(gappy[:, 2]), rtol=0.02)
+    known = np.sort(gappy[:, 2])[:191]
+    assert_allclose(filled[20:29, 2], np.mean(known if strategy == "mean" else known[93:98]))
     assert np.abs(filled[:10, 1] - whole[:10, 1]).mean() < 200
     assert_array_equal(filled[~np.isnan(gappy)], whole[~np.isnan(gappy)])
     assert not GapImputer().fit(gappy[:, [0, 2]]).donors_.size
@@ -71,7 +72,7 @@ def test_encoding_learns_from_its_rows_and_copes_with_new_gaps():
     }  # fmt: skip
 
 
-@given(st.integers(0, 1000), st.integers(10, 300))
+@given(st.integers(0, 1000), st.integers(2, 300))
 def test_ranks_keep_order_and_only_a_coarse_grid(seed, n_rows):
     X = np.random.default_rng(seed).lognormal(size=(n_rows, 2)).round(1)
     warp = ranks(X)

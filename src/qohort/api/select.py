@@ -161,7 +161,7 @@ def select(
     overwrite : whether to replace earlier results there.
     progress : called with the work done and the total.
     """
-    resamples = require_whole("resamples", resamples, 0, MOST_RESAMPLES)
+    resamples = require_whole("--resamples", resamples, 0, MOST_RESAMPLES)
     if method not in (methods := [*METHODS, "exhaustive"]):
         raise InputError(f"There is no --method {method!r}. {suggestion(method, methods)}")
     if out is not None:
@@ -189,7 +189,7 @@ def select(
     shared = (cohort, SwarmSelector(None, method, size or None, n_jobs=1), seed)
     tasks = _searches(cohort, resamples, np.random.default_rng(seed))
     setting = f"{cohort.sha256} {method} {size} {seed}"
-    names_patients = any(column.personal for column in cohort.codebook.columns)
+    names_patients = bool(cohort.codebook.personal)
 
     def key(search: Search) -> str | None:
         """A selector holds its features' names, and those of a kept identifier are patients'."""

@@ -42,6 +42,11 @@ class Circuit:
     def n_inputs(self) -> int:
         return self._count(Input)
 
+    @property
+    def coupled_pairs(self) -> tuple[tuple[int, ...], ...]:
+        """The qubits of each two-qubit gate."""
+        return tuple(operation.qubits for operation in self.operations if len(operation.qubits) == 2)
+
     def _count(self, kind: type[Variable]) -> int:
         return max((op.angle.index + 1 for op in self.operations if isinstance(op.angle, kind)), default=0)
 

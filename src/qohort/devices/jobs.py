@@ -11,7 +11,6 @@ import numpy as np
 from qohort.devices.cost import Budget, Cost
 from qohort.devices.options import DeviceOptions
 from qohort.devices.recipes import rounds_of
-from qohort.devices.resources import coupled_pairs
 from qohort.devices.settings import Setting, combined, settings_of
 from qohort.errors import InputError
 from qohort.models.recipe import CircuitRun, Recipe, follow
@@ -98,7 +97,7 @@ class Runner(ABC):
 
     def _mitigation_of(self, run: CircuitRun) -> str:
         """Extrapolation and cancellation act only on the noise of two-qubit gates."""
-        return "readout" if self.mitigation in ("zne", "pec") and not coupled_pairs(run.circuit) else self.mitigation
+        return "readout" if self.mitigation in ("zne", "pec") and not run.circuit.coupled_pairs else self.mitigation
 
     def _job_size(self, mitigation: str) -> int:
         return max(1, min(self.options.job_size, _SHOTS_A_JOB // (self.shots or 1)) // self.copies(mitigation))

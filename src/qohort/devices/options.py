@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from qohort.engine.shots import MAX_SHOTS
-from qohort.errors import InputError, suggestion
+from qohort.errors import InputError, require_whole, suggestion
 from qohort.runtime.outputs import AnyPath
 from qohort.runtime.workers import Progress
 
@@ -19,9 +19,9 @@ MITIGATIONS = {
 }
 _WHOLE_NUMBERS = {
     "shots": (1, MAX_SHOTS),
-    "seed": (0, math.inf),
-    "max_shots": (1, math.inf),
-    "job_size": (1, math.inf),
+    "seed": (0, None),
+    "max_shots": (1, None),
+    "job_size": (1, None),
     "optimization_level": (0, 3),
 }
 
@@ -47,11 +47,8 @@ class DeviceOptions:
     def __post_init__(self) -> None:
         for name, (least, most) in _WHOLE_NUMBERS.items():
             value = getattr(self, name)
-            if isinstance(value, Integral) and least <= int(value) <= most:
-                object.__setattr__(self, name, int(value))
-            elif not (value is None and name.endswith("shots")):
-                end = "up" if most == math.inf else f"to {most:,}"
-                raise InputError(f"{name} takes a whole number from {least} {end}, not {value!r}.")
+            if value is not None or not name.endswith("shots"):
+                object.__setattr__(self, name, require_whole(name, value, least, most))
         if self.max_seconds is not None:
             if not (isinstance(self.max_seconds, Real) and 1 <= self.max_seconds < math.inf):
                 raise InputError(f"max_seconds takes a number of seconds from 1 up, not {self.max_seconds!r}.")

@@ -29,17 +29,12 @@ def depth(circuit: Circuit) -> int:
     return max(levels)
 
 
-def coupled_pairs(circuit: Circuit) -> tuple[tuple[int, ...], ...]:
-    """The qubits of each two-qubit gate."""
-    return tuple(operation.qubits for operation in circuit.operations if len(operation.qubits) == 2)
-
-
 def resources_of(recipe: Recipe) -> Resources:
     circuits = [run.circuit for run in runs_of(recipe)]
     return Resources(
         max(circuit.n_qubits for circuit in circuits),
         max(map(depth, circuits)),
-        max(len(coupled_pairs(circuit)) for circuit in circuits),
+        max(len(circuit.coupled_pairs) for circuit in circuits),
         circuits_a_row(runs_of(recipe)),
         len(rounds_of(recipe)),
     )

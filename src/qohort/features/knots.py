@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from qohort.outcomes.privacy import FEWEST_PATIENTS, PatientOfRow, blended_ends, blended_quantiles
+from qohort.outcomes.privacy import FEWEST_PATIENTS, PatientOfRow, blended_quantiles, ends_from
 
 N_KNOTS = 17
 MOST_AT_THE_MIDDLE = 0.25
@@ -11,13 +11,15 @@ MOST_SLIPS = 25
 
 def knots_and_levels(X: np.ndarray, patients: PatientOfRow, share: float) -> tuple[np.ndarray, np.ndarray]:
     """(columns, knots) of each. Levels run from 0 to 1, by `share` of the rank and the rest of the value."""
-    blends = _with_a_thin_middle(blended_quantiles(X, patients))
+    blends = blended_quantiles(X, patients)
+    ends = ends_from(X, blends)
+    blends = _with_a_thin_middle(blends)
     places = np.linspace(0, blends.shape[1] - 1, min(N_KNOTS, blends.shape[1])).round().astype(int)
     knots = blends[:, places]
     ranks = [
         own.searchsorted(at, "left") + own.searchsorted(at, "right") for own, at in zip(blends, knots, strict=True)
     ]
-    knots[:, [0, -1]] = blended_ends(X, patients)
+    knots[:, [0, -1]] = ends
     values = with_short_tails(knots, blends)
     return knots, share * _unit_range(np.array(ranks)) + (1 - share) * _unit_range(values)
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.decomposition import PCA
 
 from qohort.features.jumps import Jump
-from qohort.features.knots import fences_of, knots_and_levels
+from qohort.features.knots import knots_and_levels
 from qohort.outcomes.privacy import PatientOfRow
 
 STRETCH = 1.0  # of a jump, where all the rest of a column's scale is 1
@@ -120,12 +120,6 @@ def min_max(X: np.ndarray) -> Warp:
 def ranks(X: np.ndarray, patients: PatientOfRow = None, share: float = 0.5) -> Warp:
     """Onto 0..1, by `share` of the rank and the rest of the value."""
     return Warp(*knots_and_levels(X, patients, share))
-
-
-def fenced(X: np.ndarray, patients: PatientOfRow) -> Warp:
-    """Values as they are, but for a few that lie far beyond all others. One slip could ruin a fit."""
-    fences = fences_of(X, patients)
-    return Warp(fences, fences)
 
 
 def _sample(X: np.ndarray) -> np.ndarray:

@@ -56,7 +56,7 @@ class Training:
         """For another estimator, which need not take weights unless they say something."""
         return None if (self.weights == 1).all() else self.weights
 
-    @property
+    @cached_property
     def evidence(self) -> np.ndarray:
         """The weights, lowered as far as the rows of a group tell the same.
 
@@ -79,8 +79,9 @@ class Account:
 
     @property
     def is_entangled(self) -> bool | None:
-        gates = [operation for circuit in self.circuits for operation in circuit.operations]
-        return any(len(gate.qubits) > 1 for gate in gates) if gates else None
+        if not any(circuit.operations for circuit in self.circuits):
+            return None
+        return any(circuit.coupled_pairs for circuit in self.circuits)
 
 
 def account_of(estimator: Any) -> Account:

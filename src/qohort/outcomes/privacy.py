@@ -13,6 +13,7 @@ from qohort.runtime.slicing import slices
 
 FEWEST_PATIENTS = 5
 _CELLS_AT_ONCE = 1 << 20
+_OUTERMOST = np.array([0, 1])
 
 PatientOfRow: TypeAlias = np.ndarray | None
 
@@ -140,23 +141,28 @@ def blended_medians(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
 
 
 def blended_ends(X: np.ndarray, patients: PatientOfRow) -> np.ndarray:
-    """(columns, 2), around all the values: as far beyond each extreme as the blend of the five there lies inside it.
+    return ends_from(X, blended_quantiles(X, patients, _OUTERMOST))
+
+
+def ends_from(X: np.ndarray, blends: np.ndarray) -> np.ndarray:
+    """(columns, 2), around all the values: as far beyond each extreme as the first or last blend lies inside it.
 
     Where that blend is a common value, this would give the extreme away, which is then rounded outwards instead.
     """
-    extremes, blends = _extremes_and_blends(X, patients)
-    is_common = np.transpose([(end == X).any(axis=0) for end in blends.T])
-    return np.where(is_common, _rounded_outwards(extremes, blends), extremes + (extremes - blends))
+    extremes, outermost = _extremes(X), blends[:, [0, -1]]
+    is_common = np.transpose([(end == X).any(axis=0) for end in outermost.T])
+    return np.where(is_common, _rounded_outwards(extremes, outermost), extremes + (extremes - outermost))
 
 
 def bounds(values: np.ndarray, patients: PatientOfRow) -> tuple[float, float]:
     """Round numbers around all the values, to show."""
-    low, high = _rounded_outwards(*_extremes_and_blends(values[:, None], patients))[0]
+    X = values[:, None]
+    low, high = _rounded_outwards(_extremes(X), blended_quantiles(X, patients, _OUTERMOST))[0]
     return float(f"{low:.12g}"), float(f"{high:.12g}")
 
 
-def _extremes_and_blends(X: np.ndarray, patients: PatientOfRow) -> tuple[np.ndarray, np.ndarray]:
-    return np.c_[np.fmin.reduce(X), np.fmax.reduce(X)], blended_quantiles(X, patients, np.array([0, 1]))
+def _extremes(X: np.ndarray) -> np.ndarray:
+    return np.c_[np.fmin.reduce(X), np.fmax.reduce(X)]
 
 
 def _rounded_outwards(extremes: np.ndarray, blends: np.ndarray) -> np.ndarray:

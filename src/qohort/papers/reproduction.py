@@ -155,7 +155,7 @@ def reproduce(
     if paper not in PAPERS:
         raise InputError(f"There is no paper {paper!r}. {suggestion(paper, PAPERS)}")
     if seeds is not None:
-        seeds = require_whole("seeds", seeds, 1, MOST_SEEDS)
+        seeds = require_whole("--seeds", seeds, 1, MOST_SEEDS)
     workers = Workers(jobs, cluster, allow_unencrypted)
     recipe = _recipe(paper)
     if out is not None:

@@ -128,20 +128,21 @@ def _quantum(results: Results) -> str | None:
         return "No quantum model beat the best classical one, since none of either kind beat chance."
 
     test = next(test for test in results.comparisons if {test.first, test.second} == {quantum[0], classical[0]})
-    if test.is_gain and test.first == quantum[0] and test.first in results.above_chance:
+    is_clear_lead = test.is_gain and test.first in results.above_chance
+    if is_clear_lead and test.first == quantum[0]:
         return (
             f"{test.first} beat the best classical model, {test.second}: the lead in "
             f"{results.assessment.main.title} was {_difference(test)}. These circuits were simulated on an "
             "ordinary computer, so this is not a quantum advantage."
         )
-    reading = "a clear difference" if test.is_gain and test.first in results.above_chance else "which may be luck"
+    reading = "a clear difference" if is_clear_lead else "which may be luck"
     return (
         f"No quantum model clearly beat the best classical one. {test.first} led {test.second} by "
         f"{_difference(test)}, {reading}."
     )
 
 
-def _without_entanglement(results: Results) -> str | None:
+def _without_entanglement(results: Results) -> str:
     """Of the models that may choose to join no qubits."""
     n_folds = results.method.folds * results.method.repeats
     sentences = []

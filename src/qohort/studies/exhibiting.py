@@ -74,7 +74,7 @@ def _effects(fits: ModelFits, codebook: Codebook) -> Effects | None:
     label = int(rows.outcome.sizes.argmin()) if rows.outcome.positive is None else 1
     sample = encoding.frame(rows.features.iloc[:: 1 + len(rows) // 2000])
     spreads = model.contributions(sample, label).iloc[:, 1 : 1 + sample.shape[1]].std()
-    personal = {column.name for column in codebook.columns if column.personal}
+    personal = codebook.personal
     unnamed = {
         name for name, feature in zip(encoding.names, encoding.features, strict=True) if feature.column in personal
     }

@@ -40,7 +40,7 @@ class StudySettings:
 
     def __post_init__(self) -> None:
         for name, (least, most) in _LIMITS.items():
-            object.__setattr__(self, name, require_whole(name, getattr(self, name), least, most))
+            object.__setattr__(self, name, require_whole(f"--{name}", getattr(self, name), least, most))
         names = [model.name.casefold() for model in self.models]
         if not names or len(set(names)) < len(names):
             raise InputError(f"--models needs at least one model, and a different name for each: {names}.")

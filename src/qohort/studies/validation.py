@@ -77,7 +77,7 @@ def summarise_validation(
     patients, training = predictions.patients, predictor.training
     scored = Scored.at(outcome, predictions.probabilities, predictor.thresholds)
     profile = profile_of(patients.features, outcome, patients.grouping.patients)
-    personal = {column.name for column in predictor.codebook.columns if column.personal}
+    personal = predictor.codebook.personal
     return ValidationResults(
         model=ValidatedModel(
             name=predictor.name,

@@ -48,6 +48,11 @@ class Codebook:
         return [entry.column for entry in self.with_role("predictor") if entry.column]
 
     @property
+    def personal(self) -> set[str]:
+        """The names of the predictors that identify patients."""
+        return {column.name for column in self.columns if column.personal}
+
+    @property
     def labels(self) -> tuple[str, ...]:
         return labels_of(self.classes)
 

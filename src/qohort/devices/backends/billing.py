@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 
 from qohort.devices.jobs import Job
-from qohort.devices.resources import coupled_pairs
 
 _SECONDS_A_LOAD = 2  # IBM splits a large job, and each part is loaded on its own
 _CIRCUITS_A_LOAD = 300  # IBM does not say where it splits; this is its devices' `max_experiments`
@@ -17,7 +16,7 @@ _LEARNING_CIRCUITS, _LEARNING_SHOTS, _LEARNING_GATES = 32 * 9 * 6, 128, 18
 
 
 def job_seconds(job: Job, shots: int, copies: int) -> int:
-    gates = max(len(coupled_pairs(piece.run.circuit)) for piece in job.pieces)
+    gates = max(len(piece.run.circuit.coupled_pairs) for piece in job.pieces)
     return _seconds(*executions(job, shots, copies), gates)
 
 
@@ -34,7 +33,7 @@ def executions(job: Job, shots: int, copies: int) -> tuple[int, int]:
 
 def learning_seconds(jobs: Sequence[Job]) -> int:
     """For a round with error cancellation. Each two-qubit gate of each shape of circuit counts as a layer to learn."""
-    shapes = {coupled_pairs(piece.run.circuit) for job in jobs if job.mitigation == "pec" for piece in job.pieces}
+    shapes = {piece.run.circuit.coupled_pairs for job in jobs if job.mitigation == "pec" for piece in job.pieces}
     return sum(map(len, shapes)) * _seconds(_LEARNING_CIRCUITS, _LEARNING_SHOTS, _LEARNING_GATES)
 
 

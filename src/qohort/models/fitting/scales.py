@@ -4,8 +4,8 @@ import numpy as np
 
 from qohort.features.association import explained_share
 from qohort.features.jumps import FALSE_JUMPS
-from qohort.features.knots import edges_of
-from qohort.features.scaling import Bins, Warp, fenced, ranks, straight
+from qohort.features.knots import edges_of, fences_of
+from qohort.features.scaling import Bins, Warp, ranks, straight
 from qohort.models.base import Training
 from qohort.outcomes.privacy import blended_ends
 
@@ -50,4 +50,6 @@ def in_bins(training: Training, most: int = 250) -> Bins:
 
 
 def as_measured(training: Training) -> Warp:
-    return fenced(training.X, training.groups)
+    """Values as they are, but for a few that lie far beyond all others. One slip could ruin a fit."""
+    fences = fences_of(training.X, training.groups)
+    return Warp(fences, fences)

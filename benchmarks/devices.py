@@ -20,7 +20,7 @@ from qohort.devices.recipes import recipe_of
 from qohort.models.recipe import Circuits
 from qohort.outcomes.classes import Classes
 from qohort.statistics.scored import Scored
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 from qohort.studies.hardware import readiness, try_out
 
 DATA = load_breast_cancer(as_frame=True)
@@ -94,7 +94,7 @@ def study(models: dict) -> None:
 
 if __name__ == "__main__":
     sections = {section.__name__: section for section in (layout, mitigation, ibm, billing, study)}
-    quantum = {name: clone(entry.estimator) for name, entry in CATALOGUE.items() if entry.kind == "quantum"}
+    quantum = {name: clone(entry.estimator) for name, entry in CATALOGUES["classes"].items() if entry.kind == "quantum"}
     fitted = {name: model.set_params(random_state=0).fit(X[TRAINING], Y[TRAINING]) for name, model in quantum.items()}
     for chosen in sys.argv[1:] or sections:
         sections[chosen](fitted)

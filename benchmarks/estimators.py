@@ -15,9 +15,9 @@ from timing import cohort, median_seconds
 import qohort
 from qohort.runtime.threads import thread_pools
 from qohort.selection.swarms import METHODS
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 
-NAMES = [name for name in sys.argv[1:] if name in CATALOGUE] or list(CATALOGUE)
+NAMES = [name for name in sys.argv[1:] if name in CATALOGUES["classes"]] or list(CATALOGUES["classes"])
 
 
 def timed(model, n_rows: int, n_columns: int) -> str:
@@ -32,7 +32,11 @@ def sweep(shapes: list[tuple[int, int]]) -> None:
     print(f"\nfit / predict, s    {''.join(f'{rows:>10,} x {columns:<5}' for rows, columns in shapes)}")
     with thread_pools().limit(limits=1):
         for name in NAMES:
-            print(f"{name:20}", " ".join(timed(CATALOGUE[name].estimator, *shape) for shape in shapes), flush=True)
+            print(
+                f"{name:20}",
+                " ".join(timed(CATALOGUES["classes"][name].estimator, *shape) for shape in shapes),
+                flush=True,
+            )
 
 
 def rows() -> None:
@@ -49,7 +53,7 @@ def memory() -> None:
         peaks = []
         for X, y in (cohort(10**power, 12) for power in (4, 5, 6)):
             tracemalloc.start()
-            clone(CATALOGUE[name].estimator).fit(X, y)
+            clone(CATALOGUES["classes"][name].estimator).fit(X, y)
             peaks.append(tracemalloc.get_traced_memory()[1] / 1e6)
             tracemalloc.stop()
         print(f"{name:20}", *(f"{peak:7.1f}" for peak in peaks), flush=True)

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from stored_models import STORED
 
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 
 pytestmark = pytest.mark.installs
 ROOT = Path(__file__).parent.parent
@@ -54,7 +54,10 @@ def installed(request, tmp_path):
 
 @pytest.mark.parametrize(
     ("installed", "models"),
-    [(wheel_on_the_oldest_libraries, list(CATALOGUE)), (git_url_on_the_newest_python, ["multi-vqc", "kernel", "svm"])],
+    [
+        (wheel_on_the_oldest_libraries, list(CATALOGUES["classes"])),
+        (git_url_on_the_newest_python, ["multi-vqc", "kernel", "svm"]),
+    ],
     indirect=["installed"],
     ids=["wheel", "git"],
 )

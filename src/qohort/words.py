@@ -30,6 +30,13 @@ def measured(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
+def duration(time: float, unit: str) -> str:
+    """`unit` is a plural such as "days", or empty where it is not known."""
+    if not unit:
+        return f"time {time:g}"
+    return f"{time:g} {unit.removesuffix('s') if time == 1 else unit}"
+
+
 def span(low: float | None, high: float | None, digits: int = 3, sign: str = "") -> str:
     if not is_known(low):
         return "no interval"

@@ -21,7 +21,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import qohort
 from qohort.outcomes import folds
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 
 SELECTOR = qohort.SwarmSelector(n_features_to_select=2, n_iterations=1, population=3, cv=2, n_jobs=1)
 QUANTUM = [
@@ -162,19 +162,19 @@ def test_groups_reach_every_inner_split(name, monkeypatch):
     for module in [module for name, module in sys.modules.items() if name.startswith("qohort.")]:
         if vars(module).get("stratified_folds") is real:
             monkeypatch.setattr(module, "stratified_folds", lambda *given: calls.append(given[1]) or real(*given))
-    seeded(CATALOGUE[name].estimator).fit(X, y, groups=np.repeat(np.arange(30), 3))
+    seeded(CATALOGUES["classes"][name].estimator).fit(X, y, groups=np.repeat(np.arange(30), 3))
     assert calls
     assert all(groups is not None and np.bincount(groups).max() == 3 for groups in calls)
 
 
-every = pytest.mark.parametrize("name", CATALOGUE)
+every = pytest.mark.parametrize("name", CATALOGUES["classes"])
 
 
 @every
 def test_weights_move_risks_as_repeated_rows_would(name):
     X, y, _ = patients.linear(150, 2)
     weights = np.where(y, 0.4, 1.6)
-    risk = seeded(CATALOGUE[name].estimator).fit(X, y, sample_weight=weights).predict_proba(X)[:, 1]
+    risk = seeded(CATALOGUES["classes"][name].estimator).fit(X, y, sample_weight=weights).predict_proba(X)[:, 1]
     assert np.average(risk, weights=weights) == pytest.approx(np.average(y, weights=weights), abs=0.05)
 
 

@@ -13,7 +13,7 @@ from qohort import ClassicalClassifier
 from qohort.models.classical import classifier, families
 from qohort.models.fitting.any_estimator import fit_estimator
 from qohort.models.fitting.calibration import calibrate
-from qohort.models.fitting.tuning import tuning_folds
+from qohort.models.fitting.tuning import enough_to_tune, inner_folds
 from qohort.outcomes.classes import Classes
 from qohort.outcomes.folds import stratified_folds
 from qohort.outcomes.sampling import at_most
@@ -50,7 +50,7 @@ def test_rare_groups_are_spread_over_the_folds():
 
 def test_a_large_table_is_tuned_on_fewer_folds_and_a_sample_loses_no_class():
     rng, labels = np.random.default_rng(0), (np.arange(20_000) % 3 == 0).astype(int)
-    assert (len(tuning_folds(labels[:500], None, rng)), len(tuning_folds(labels, None, rng))) == (5, 1)
+    assert [len(enough_to_tune(inner_folds(own, None, rng), own)) for own in (labels[:500], labels)] == [5, 1]
     labels[7] = 2
     assert np.bincount(labels[at_most(90, np.arange(20_000), labels, rng)]).tolist() == [60, 31, 1]
 

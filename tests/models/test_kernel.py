@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from qohort import QuantumKernelClassifier
 from qohort.features.scaling import apply
-from qohort.models.kernel.classifier import PROJECTED_ANGLE
+from qohort.models.kernel.model import PROJECTED_ANGLE
 
 X, y, _ = patients.linear(60)
 

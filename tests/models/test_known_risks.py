@@ -7,16 +7,16 @@ from sklearn.base import clone
 
 import qohort
 from qohort.features.jumps import find_jumps
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 
 SLOW = ("qcnn", "forest", "svm", "mlp")
-MODELS = [pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else []) for name in CATALOGUE]
+MODELS = [pytest.param(name, marks=[pytest.mark.slow] if name in SLOW else []) for name in CATALOGUES["classes"]]
 
 
 @pytest.mark.parametrize("cohort", COHORTS)
 @pytest.mark.parametrize("model", MODELS)
 def test_risks_are_near_the_truth_or_as_near_as_the_textbook_versions(model, cohort):
-    worst, excess_loss = errors(CATALOGUE[model].estimator, cohort)
+    worst, excess_loss = errors(CATALOGUES["classes"][model].estimator, cohort)
     can_follow = model in ("hamiltonian", "boosting") or (model == "spline" and cohort != "interaction")
     if can_follow:
         assert worst < 0.1
@@ -28,7 +28,7 @@ def test_risks_are_near_the_truth_or_as_near_as_the_textbook_versions(model, coh
 @pytest.mark.parametrize("model", ["hamiltonian", "spline", "logistic"])
 def test_the_highest_normal_values_keep_a_normal_risk(model):
     training, _ = drawn("rare_high_value", 0)
-    fitted = clone(CATALOGUE[model].estimator).set_params(random_state=0).fit(training.table, training.y)
+    fitted = clone(CATALOGUES["classes"][model].estimator).set_params(random_state=0).fit(training.table, training.y)
     risks = fitted.predict_proba(training.table[:4].assign(age=60, bmi=27, troponin=[35, 45, 500, 3000]))[:, 1]
     assert risks[:2] == pytest.approx(0.05, abs=0.07)
     assert model == "logistic" or risks[2:] == pytest.approx(0.85, abs=0.1)

@@ -6,7 +6,7 @@ import pytest
 from sklearn.base import clone
 
 import qohort
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 
 X, y = patients.interacting(200)
 TRAINING = {
@@ -49,5 +49,5 @@ def test_every_option_changes_the_model(model):
 
 def test_the_options_of_nested_stages_survive_a_clone_and_reach_their_fits():
     nested = {"selector__n_features_to_select": 2, "selector__max_subsets": 3, "estimator__n_qubits": 3}
-    fitted = clone(clone(CATALOGUE["qcnn"].estimator).set_params(**nested)).fit(X, y)
+    fitted = clone(clone(CATALOGUES["classes"]["qcnn"].estimator).set_params(**nested)).fit(X, y)
     assert (len(fitted.selected_features_), fitted.estimator_.n_qubits_) == (2, 3)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qohort.models.classical.classifier import class_scores
 from qohort.models.classical.families import EXACT_SVM_ROWS, FAMILIES, Workload
+from qohort.models.classical.model import class_scores
 from qohort.models.classical.portable.conversion import portable
 
 SETTINGS = [(name, family.candidates[-1], 90) for name, family in FAMILIES.items() if name != "svm"]

@@ -20,7 +20,7 @@ from qohort import InputError
 from qohort.predictors.storage.format import RECORDS, VERSION
 from qohort.predictors.storage.reading import Reader
 from qohort.predictors.storage.writing import Writer
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 
 EXPORTS = [getattr(qohort, name) for name in qohort.__all__]
 ESTIMATORS = [kind for kind in EXPORTS if isinstance(kind, type) and issubclass(kind, BaseEstimator)]
@@ -82,7 +82,7 @@ def test_files_of_every_version_give_their_risks_and_can_be_saved_again(path, tm
 
 def test_the_present_version_has_a_file_for_every_model():
     stored = {path.stem for path in (STORED / f"v{VERSION}").glob("*.qohort")}
-    assert stored >= CATALOGUE.keys(), "run tests/support/stored_models.py"
+    assert stored >= CATALOGUES["classes"].keys(), "run tests/support/stored_models.py"
 
 
 @pytest.mark.parametrize(("folder", "digest"), [("v1", "bc0ec8e91895c2fe"), ("v1-estimators", "cc7a0e02db37cc98")])

@@ -26,7 +26,7 @@ from qohort.estimators.parameters import one_of
 from qohort.features.scaling import Projection
 from qohort.models.classical.families import FAMILIES, Family
 from qohort.models.classical.portable.steps import Margins
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 from qohort.studies.declaring import declared
 
 X, y = patients.interacting(300)
@@ -68,9 +68,9 @@ def test_a_model_is_of_the_kind_of_what_makes_its_predictions(estimator, kind, h
 
 
 def test_a_twin_has_no_entanglement_in_its_selector_either():
-    twin = CATALOGUE["qcnn"].twin
+    twin = CATALOGUES["classes"]["qcnn"].twin
     assert (twin.estimator.entangle, twin.selector.estimator.entangle) == (False, False)
-    assert CATALOGUE["qcnn"].estimator.estimator.entangle
+    assert CATALOGUES["classes"]["qcnn"].estimator.estimator.entangle
 
 
 def test_only_a_declared_model_is_in_the_sentence_on_quantum_against_classical():

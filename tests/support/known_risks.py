@@ -24,7 +24,7 @@ from qohort.features.encoding import learn_encoding
 from qohort.models.fitting.any_estimator import fit_estimator
 from qohort.outcomes.classes import Classes
 from qohort.runtime.quiet import quietly
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 
 FEWEST_TO_SHOW = 50
 N_NEW = 20_000
@@ -156,11 +156,14 @@ def errors(estimator, name, seed=0):
 
 
 if __name__ == "__main__":
-    models = sys.argv[1].split(",") if len(sys.argv) > 1 else list(CATALOGUE)
+    models = sys.argv[1].split(",") if len(sys.argv) > 1 else list(CATALOGUES["classes"])
     seed = int(sys.argv[2]) if len(sys.argv) > 2 else 0
     print("Worst error, and excess log loss:", *COHORTS)
     for model in models:
-        for version, estimator in ((model, CATALOGUE[model].estimator), ("  textbook", TEXTBOOK.get(model))):
+        for version, estimator in (
+            (model, CATALOGUES["classes"][model].estimator),
+            ("  textbook", TEXTBOOK.get(model)),
+        ):
             if estimator is not None:
                 cells = ("{:.2f} {:.3f}".format(*errors(estimator, name, seed)) for name in COHORTS)
                 print(f"{version:20}", *cells, sep="  ", flush=True)

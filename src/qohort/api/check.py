@@ -35,7 +35,10 @@ class Check:
         return [*(note.message for note in cohort.notes), " ".join(summary)]
 
     def _sides(self) -> str:
-        if len(classes := self.cohort.codebook.classes) > 2:
+        codebook = self.cohort.codebook
+        if codebook.follow_up and codebook.classes[0]:
+            return f"Censoring is {listing(codebook.classes[0], 20)}."
+        if codebook.follow_up or len(classes := codebook.classes) != 2:
             return ""
         return f"The other side is {listing(classes[0], 20)}."
 
@@ -88,6 +91,9 @@ def check(
     target: str | None = None,
     *,
     positive: Any = (),
+    time: ColumnNames = (),
+    horizon: float | None = None,
+    competing: Any = (),
     predictors: ColumnNames = (),
     drop: ColumnNames = (),
     keep: ColumnNames = (),
@@ -107,8 +113,11 @@ def check(
     Parameters
     ----------
     source : a table's path, a DataFrame, or a study file, which the other parameters overrule.
-    target : the column of the outcome. A study file names its own.
+    target : the column of the outcome. Many different numbers are continuous. A study file names its own.
     positive : the value that is the event, or several to merge.
+    time : for a time to event, the column of durations, or those of a start and an end date.
+    horizon : the time that risks are by, in the unit of `time`, or for dates in days. None chooses a round one.
+    competing : the value or values of `target` that rule the event out, such as death from another cause.
     predictors : the only columns to use.
     drop : columns to leave out.
     keep : columns to use although the audit would leave them out.
@@ -129,6 +138,9 @@ def check(
         source,
         target=target,
         positive=positive,
+        time=time,
+        horizon=horizon,
+        competing=competing,
         predictors=predictors,
         drop=drop,
         keep=keep,

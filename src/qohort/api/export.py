@@ -9,11 +9,12 @@ from qohort.devices.export.description import Describer
 from qohort.devices.extra import needing_extra
 from qohort.devices.recipes import holds_patient_rows, recipe_of, runs_of
 from qohort.errors import InputError
+from qohort.models.forms import Classifier, Regressor, Survival
 from qohort.models.recipe import Recipe
 from qohort.predictors.predictor import Predictor
 from qohort.predictors.storage.file import load
 from qohort.runtime.folders import ResultFolder
-from qohort.runtime.outputs import AnyPath, files_among, write_json
+from qohort.runtime.outputs import AnyPath, files_among, plain, write_json
 from qohort.tables.codebook import Entry
 
 FORMAT, VERSION = "qohort export", 1
@@ -30,6 +31,17 @@ _FROM_TABLE = """\
 _DECISION = """
 4. Of two `labels`, the second is predicted if its probability is at least its entry in `thresholds`. Of more,
    the one with the highest ratio of probability to threshold."""
+_OF_CLASSES = "3. The softmax of the last y is the probability of each of `labels`."
+_OF_A_TIME = """\
+3. The last y has an entry for the event and then for each competing cause. Over the stretch that ends at
+   `hazards.times[j]`, cause k has the hazard h[k] = exp(y[k]) × (`hazards.cumulative[k][j]` less the entry before, or
+   less 0). Of those who enter a stretch free of any event, the share (1 − exp(−Σh)) × h[0] / Σh have the event in it.
+   The risk is the sum of these over the stretches up to the time wanted, which in a study is `horizon`. Interpolate
+   `cumulative` linearly for a time between two, and give no risk past the last."""
+_OF_A_MEASUREMENT = """\
+3. The prediction is the last y, or `interval.floor` if that is given and higher. With s the larger of
+   `least_spread` and `spread_at_zero` + `spread_slope` × the prediction, its 95% interval runs from `below` × s to
+   `above` × s around it, and not below the floor."""
 _GUIDE = """\
 # A model exported by qohort
 
@@ -37,7 +49,7 @@ _GUIDE = """\
 
 {start}
 2. Apply each of `steps` in turn to x. Its result y is the next step's x.
-3. The softmax of the last y is the probability of each of `labels`.{decision}
+{ending}
 
 Each circuit holds its trained weights, takes the patient's angles as inputs, and measures nothing.
 
@@ -76,10 +88,12 @@ def export(model: Any, out: AnyPath, *, overwrite: bool = False, save_patient_ro
     describer = Describer()
     document = {"format": FORMAT, "version": VERSION, "holds_patient_rows": personal}
     document |= _table_ends(model) if reads_tables else _number_ends(model)
+    ending, of_form = _ending(estimator)
+    document |= of_form
     document["steps"] = describer.describe(recipe)
     guide = _GUIDE.format(
         start=_FROM_TABLE if reads_tables else "1. x is the patient's numbers, in the order of `features`.",
-        decision=_DECISION if reads_tables else "",
+        ending=ending + (_DECISION if "thresholds" in document else ""),
         kinds="\n".join(f"| `{kind}` | {meaning} |" for kind, meaning in describer.meanings.items()),
     )
     with results.draft() as folder:
@@ -91,6 +105,15 @@ def export(model: Any, out: AnyPath, *, overwrite: bool = False, save_patient_ro
     return Path(out)
 
 
+def _ending(estimator: Any) -> tuple[str, dict[str, Any]]:
+    """What follows the scores, in words and in numbers."""
+    if isinstance(estimator, Survival):
+        return _OF_A_TIME, {"hazards": plain(asdict(estimator.hazards_))}
+    if isinstance(estimator, Regressor):
+        return _OF_A_MEASUREMENT, {"interval": plain(asdict(estimator.interval_))}
+    return _OF_CLASSES, {}
+
+
 def _column(entry: Entry) -> dict[str, Any]:
     assert entry.column is not None
     edits = {"recode": dict(entry.edits.recode), "cuts": entry.edits.cuts, "groups": entry.edits.groups}
@@ -100,9 +123,10 @@ def _column(entry: Entry) -> dict[str, Any]:
 
 def _table_ends(model: Predictor) -> dict[str, Any]:
     predictors = model.codebook.with_role("predictor")
+    decision = {"labels": model.labels, "thresholds": model.thresholds.tolist()} if model.labels else {}
     return {
-        "labels": model.labels,
-        "thresholds": model.thresholds.tolist(),
+        **decision,
+        **({} if model.horizon is None else {"horizon": model.horizon}),
         "columns": [_column(entry) for entry in predictors],
         "missing": {entry.name: entry.edits.missing for entry in predictors if entry.edits.missing},
         "features": list(map(asdict, model.encoding.features)),
@@ -111,7 +135,8 @@ def _table_ends(model: Predictor) -> dict[str, Any]:
 
 def _number_ends(estimator: Any) -> dict[str, Any]:
     names = getattr(estimator, "feature_names_in_", range(estimator.n_features_in_))
-    return {"labels": list(map(str, estimator.classes_)), "features": list(names)}
+    labels = {"labels": list(map(str, estimator.classes_))} if isinstance(estimator, Classifier) else {}
+    return labels | {"features": list(names)}
 
 
 def to_qiskit(model: Any) -> list[tuple[Any, list]]:

@@ -23,7 +23,7 @@ def as_predictor(model: Predictor | AnyPath) -> Predictor:
     if not isinstance(found, Predictor):
         raise InputError(
             f"This is a bare {type(found).__name__}, which takes numbers and cannot read a table. Use a "
-            "model from a study's models folder, or in Python call the estimator's own predict_proba."
+            "model from a study's models folder, or in Python call the estimator's own methods."
         )
     return found
 
@@ -40,6 +40,7 @@ def predict(
     model: Predictor | AnyPath,
     source: Source,
     *,
+    horizon: float | None = None,
     sheet: str | None = None,
     missing: Missing = None,
     encoding: str | None = None,
@@ -53,6 +54,7 @@ def predict(
     ----------
     model : a study's model, or its file.
     source : a table's path, or a DataFrame.
+    horizon : of a time to event, any time within follow-up. None is that of the study.
     sheet : of a workbook.
     missing : further values that mean missing, in every column or as a dict by column.
     encoding : of a text file that is neither Unicode nor Windows-1252, such as "cp1251".
@@ -60,7 +62,9 @@ def predict(
     out : a CSV file to write them to as well.
     overwrite : whether to replace that file.
     """
-    table, findings = predict_with_findings(model, source, Reading(sheet, missing, encoding), device, out, overwrite)
+    table, findings = predict_with_findings(
+        model, source, Reading(sheet, missing, encoding), horizon, device, out, overwrite
+    )
     warn_of(findings)
     return table
 
@@ -69,6 +73,7 @@ def predict_with_findings(
     model: Predictor | AnyPath,
     source: Source,
     reading: Reading,
+    horizon: float | None,
     device: Device | None,
     out: AnyPath | None,
     overwrite: bool,
@@ -76,7 +81,7 @@ def predict_with_findings(
     if out is not None:
         _require_place(out, files_among(model, source), overwrite)
     with keeping_paid_results():
-        predictions = as_predictor(model).read(source, reading, resumable(device, out))
+        predictions = as_predictor(model).read(source, reading, resumable(device, out), horizon)
         table = predictions.table_for(source)
         if out is not None:
             with new_file(out, overwrite=overwrite) as draft:

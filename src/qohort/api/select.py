@@ -19,7 +19,7 @@ from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
 from qohort.runtime.outputs import AnyPath, plain, write_json
 from qohort.runtime.workers import Progress, Workers
-from qohort.selection.selector import SwarmSelector
+from qohort.selection.selector import SwarmSelector, thorough_qcnn
 from qohort.selection.swarms import METHODS
 from qohort.studies.study_file.reading import all_options, table_settings
 from qohort.tables import Cohort, load_cohort
@@ -110,6 +110,9 @@ def select(
     target: str | None = None,
     *,
     positive: Any = (),
+    time: ColumnNames = (),
+    horizon: float | None = None,
+    competing: Any = (),
     predictors: ColumnNames = (),
     drop: ColumnNames = (),
     keep: ColumnNames = (),
@@ -137,8 +140,11 @@ def select(
     Parameters
     ----------
     source : a table's path, a DataFrame, or a study file, which the other parameters overrule.
-    target : the column of the outcome. A study file names its own.
+    target : the column of the outcome. Many different numbers are continuous. A study file names its own.
     positive : the value that is the event, or several to merge.
+    time : for a time to event, the column of durations, or those of a start and an end date.
+    horizon : the time that risks are by, in the unit of `time`, or for dates in days. None chooses a round one.
+    competing : the value or values of `target` that rule the event out, such as death from another cause.
     predictors : the only columns to use.
     drop : columns to leave out.
     keep : columns to use although the audit would leave them out.
@@ -170,6 +176,9 @@ def select(
         source,
         target=target,
         positive=positive,
+        time=time,
+        horizon=horizon,
+        competing=competing,
         predictors=predictors,
         drop=drop,
         keep=keep,
@@ -186,7 +195,7 @@ def select(
     if (width := len(learn_encoding(cohort.features).features)) < (size or 1):
         raise InputError(f"--size is {size}, and the table has only {width} feature(s). Ask for fewer.")
 
-    shared = (cohort, SwarmSelector(None, method, size or None, n_jobs=1), seed)
+    shared = (cohort, SwarmSelector(thorough_qcnn(cohort.outcome.kind), method, size or None, n_jobs=1), seed)
     tasks = _searches(cohort, resamples, np.random.default_rng(seed))
     setting = f"{cohort.sha256} {method} {size} {seed}"
     names_patients = bool(cohort.codebook.personal)

@@ -1,9 +1,12 @@
 """`qohort.study`: from a table to a comparison of models, a report and saved models."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from qohort.api.study_result import Study, model_file_name, study_file_name
 from qohort.devices.device import Device
+from qohort.models.specification import ModelSpec
 from qohort.runtime.folders import ResultFolder
 from qohort.runtime.journal import open_journal
 from qohort.runtime.outputs import AnyPath, files_among
@@ -24,6 +27,9 @@ def study(
     target: str | None = None,
     *,
     positive: Any = (),
+    time: ColumnNames = (),
+    horizon: float | None = None,
+    competing: Any = (),
     predictors: ColumnNames = (),
     drop: ColumnNames = (),
     keep: ColumnNames = (),
@@ -60,8 +66,11 @@ def study(
     Parameters
     ----------
     source : a table's path, a DataFrame, or a study file, which the other parameters overrule.
-    target : the column of the outcome. A study file names its own.
+    target : the column of the outcome. Many different numbers are continuous. A study file names its own.
     positive : the value that is the event, or several to merge.
+    time : for a time to event, the column of durations, or those of a start and an end date.
+    horizon : the time that risks are by, in the unit of `time`, or for dates in days. None chooses a round one.
+    competing : the value or values of `target` that rule the event out, such as death from another cause.
     predictors : the only columns to use.
     drop : columns to leave out.
     keep : columns to use although the audit would leave them out.
@@ -96,6 +105,9 @@ def study(
         source,
         target=target,
         positive=positive,
+        time=time,
+        horizon=horizon,
+        competing=competing,
         predictors=predictors,
         drop=drop,
         keep=keep,
@@ -123,15 +135,21 @@ def study(
     settings = study_settings(options)
     workers = Workers(jobs, cluster, allow_unencrypted)
     inputs = files_among(source, options["table"], *(join.file for join in options["join"]))
-    if out is not None:
-        results = ResultFolder(out, "study", overwrite, inputs)
-        results.require_free(study_file_name(results), *(model_file_name(model.name) for model in settings.models))
+    _require_free(out, overwrite, inputs, ())
     cohort = load_cohort(options["table"], settings.table)
+    settings = study_settings(options, cohort.outcome.kind)
+    _require_free(out, overwrite, inputs, settings.models)
     design = design_study(cohort, settings)
-    study_file = study_file_of(options | in_words(settings), cohort.codebook)
+    study_file = study_file_of(options | in_words(settings, cohort.outcome.kind), cohort.codebook)
     with open_journal(out, "study") as journal:
         fits = run_study(design, workers, journal, progress)
         result = Study(cohort, design, fits, summarise(cohort, design, fits), study_file, inputs)
         if out is not None:
             result.save(out, overwrite=overwrite, save_patient_rows=save_patient_rows)
     return result
+
+
+def _require_free(out: AnyPath | None, overwrite: bool, inputs: tuple[Path, ...], models: Iterable[ModelSpec]) -> None:
+    if out is not None:
+        results = ResultFolder(out, "study", overwrite, inputs)
+        results.require_free(study_file_name(results), *(model_file_name(model.name) for model in models))

@@ -71,7 +71,7 @@ class Study:
 
     @property
     def comparisons(self) -> pd.DataFrame:
-        """Those that the verdict makes: the difference in AUROC, and its p-value with and without Holm's method."""
+        """The verdict's: each difference in AUROC or R², and its p-value with and without Holm's method."""
         return pd.json_normalize(self.results["comparisons"], sep="_")
 
     @property

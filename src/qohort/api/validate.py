@@ -13,6 +13,11 @@ from qohort.devices.device import Device
 from qohort.devices.keeping import keeping_paid_results
 from qohort.errors import InputError
 from qohort.outcomes.classes import case_control
+from qohort.outcomes.continuous import Continuous
+from qohort.outcomes.horizons import require_usable_horizon
+from qohort.outcomes.outcome import Outcome
+from qohort.outcomes.privacy import FEWEST_PATIENTS
+from qohort.outcomes.survival import TimeToEvent
 from qohort.predictors.predictor import Predictor
 from qohort.report.notebook import framed
 from qohort.report.page import Report
@@ -23,7 +28,7 @@ from qohort.studies.validation import ValidationResults, summarise_validation
 from qohort.tables import load_patients
 from qohort.tables.files.source import Source
 from qohort.tables.patients import Reading
-from qohort.tables.settings import Missing
+from qohort.tables.settings import ColumnNames, Missing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,6 +90,8 @@ def validate(
     source: Source,
     *,
     target: str | None = None,
+    time: ColumnNames = (),
+    horizon: float | None = None,
     patient: str | None = None,
     group: str | None = None,
     prevalence: float | None = None,
@@ -102,6 +109,8 @@ def validate(
     model : a study's model, or its file.
     source : a table's path, or a DataFrame.
     target : the column of the outcome, if it has another name than in training.
+    time : the same for a time to event: a column of durations, or those of a start and an end date.
+    horizon : the time that risks are by. None is that of the study.
     patient : the column that tells patients apart.
     group : rows with the same value in this column are not independent.
     prevalence : of the event in the population, if this cohort is a case-control sample of it.
@@ -117,22 +126,30 @@ def validate(
         ResultFolder(out, "validate", overwrite, inputs).require_free()
     predictor = as_predictor(model)
     codebook = predictor.codebook if target is None else predictor.codebook.with_target(str(target))
-    patients = load_patients(source, codebook, Reading(sheet, missing, encoding, patient, group), with_outcome=True)
+    predictor.require_horizon(horizon)
+    reading = Reading(sheet, missing, encoding, patient, group, time)
+    patients = load_patients(source, codebook.with_horizon(horizon), reading, with_outcome=True)
     assert patients.outcome is not None
-    present = np.flatnonzero(patients.outcome.sizes)
-    if len(present) < 2:
-        raise InputError(
-            f"Every row has {codebook.target} = {codebook.labels[present[0]]}, and performance needs at least "
-            "two outcomes. For the risks alone, use qohort predict."
-        )
+    _require_outcomes(patients.outcome, codebook.target)
     outcome = (
         patients.outcome if prevalence is None else case_control(patients.outcome, prevalence).of(patients.outcome)
     )
     with keeping_paid_results():
-        predictions = predictor.assess(patients, resumable(device, out))
+        predictions = predictor.assess(patients, resumable(device, out), horizon)
         result = Validation(
             summarise_validation(predictor, codebook.target, outcome, predictions), predictions.table(), inputs
         )
         if out is not None:
             result.save(out, overwrite=overwrite)
     return result
+
+
+def _require_outcomes(outcome: Outcome, target: str) -> None:
+    if isinstance(outcome, TimeToEvent):
+        require_usable_horizon(outcome, FEWEST_PATIENTS, 1)
+    elif not np.ptp(outcome.y):
+        value = "the same value" if isinstance(outcome, Continuous) else outcome.labels[outcome.y[0]]
+        raise InputError(
+            f"Every row has {target} = {value}, and performance needs at least two outcomes. "
+            "For the predictions alone, use qohort predict."
+        )

@@ -9,6 +9,7 @@ from qohort.cli import options as o
 def predict(
     model: o.Model,
     file: o.File,
+    horizon: o.Horizon = None,
     missing: o.Missing = None,
     sheet: o.Sheet = None,
     encoding: o.Encoding = None,
@@ -25,7 +26,7 @@ def predict(
     ] = None,
     overwrite: o.Overwrite = False,
 ) -> None:
-    """Give each patient's risk by a saved model."""
+    """Give each patient's risk or prediction by a saved model."""
     from qohort.api.predict import as_predictor, predict_with_findings
     from qohort.cli.terminal import device_with_progress, say, show_table
     from qohort.predictors.predictions import headline_table
@@ -45,9 +46,11 @@ def predict(
         seed=seed,
     ) as device:
         table, findings = predict_with_findings(
-            predictor, file, Reading(sheet, o.missing_values(missing), encoding), device, place, overwrite
+            predictor, file, Reading(sheet, o.missing_values(missing), encoding), horizon, device, place, overwrite
         )
     say(predictor)
+    if horizon not in (None, predictor.horizon):
+        say(f"These risks are by {horizon:g}. The threshold does not hold there, so nothing is predicted from them.")
     if not device.is_exact:
         say(f"Ran on {device}: {device.cost(predictor.estimator, len(table))}.")
     show_table(*headline_table(table))

@@ -12,6 +12,9 @@ def select(
     size: Annotated[int, typer.Option(min=0, metavar="N", help="Features to choose; 0 is any number.")] = 4,
     resamples: Annotated[int, typer.Option(min=0, metavar="N", help="Repeats on four fifths of the rows.")] = 10,
     positive: o.Positive = None,
+    time: o.Time = None,
+    horizon: o.Horizon = None,
+    competing: o.Competing = None,
     predictors: o.Predictors = None,
     drop: o.Drop = None,
     keep: o.Keep = None,
@@ -46,6 +49,9 @@ def select(
             size=size,
             resamples=resamples,
             positive=positive,
+            time=time,
+            horizon=horizon,
+            competing=competing,
             predictors=predictors,
             drop=drop,
             keep=keep,
@@ -74,6 +80,6 @@ def select(
         shares = ([name, f"{share:.0%}"] for name, share in list(result.frequency.items())[:15])
         show_table(["Feature", f"Chosen in {len(result.resampled)} resamples"], shares)
     say(
-        "Fitness is minus the cross-validated log loss. The best of many flatters; qohort study does not.",
+        "Fitness is minus the cross-validated loss. The best of many flatters; qohort study does not.",
         f"Convergence plot: {folder / 'convergence.png'}",
     )

@@ -12,6 +12,8 @@ def validate(
         str | None,
         typer.Option(metavar="COL", help="The column that holds the outcome.", show_default="as in training"),
     ] = None,
+    time: o.Time = None,
+    horizon: o.Horizon = None,
     patient: o.Patient = None,
     group: Annotated[
         str | None, typer.Option(metavar="COL", help="Rows with the same value here are not independent.")
@@ -52,6 +54,8 @@ def validate(
             model,
             file,
             target=target,
+            time=time,
+            horizon=horizon,
             patient=patient,
             group=group,
             prevalence=prevalence,

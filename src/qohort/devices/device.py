@@ -2,12 +2,12 @@
 
 import itertools
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
@@ -16,18 +16,19 @@ from qohort.devices.cost import Budget, Cost, require_consent
 from qohort.devices.jobs import ATTEMPTS, Runner
 from qohort.devices.options import MITIGATIONS, DeviceOptions
 from qohort.devices.recipes import holds_patient_rows, recipe_of, runs_of
-from qohort.devices.sampling import probabilities_by, sampled_probabilities, sampling_errors
+from qohort.devices.sampling import Link, probabilities, sampled_scores, sampling_errors, scores_by
 from qohort.devices.settings import circuits_a_row
 from qohort.errors import InputError
 from qohort.models.recipe import Recipe
+from qohort.outcomes.survival import EVENT
 from qohort.words import count
 
 
 @dataclass(frozen=True, eq=False)
 class DeviceRun:
-    """Each array is (rows, classes)."""
+    """Each array has a row for each patient."""
 
-    probabilities: np.ndarray
+    predictions: np.ndarray
     exact: np.ndarray
     errors: np.ndarray | None
     """From sampling, on qohort's engine. A backend's noise adds an error that shots do not tell."""
@@ -82,27 +83,45 @@ class Device(DeviceOptions):
         """`model.predict_proba(X)`, with the circuits run here. `model` may be a Pipeline that ends in one."""
         if self.is_exact:
             return model.predict_proba(X)
+        return probabilities(self._scores(_with_method(model, "predict_proba"), X))
+
+    def predict(self, model: Any, X: ArrayLike) -> np.ndarray:
+        """The same for `model.predict(X)`."""
+        if self.is_exact:
+            return model.predict(X)
+        return _last_step(model)._predicted(self._scores(model, X))
+
+    def predict_risk(self, model: Any, X: ArrayLike, times: ArrayLike, cause: int = EVENT) -> np.ndarray:
+        """The same for a survival model's `predict_risk`."""
+        last = _last_step(_with_method(model, "predict_risk"))
+        risks = partial(last.hazards_.incidence, times=times, cause=cause)
+        risks(np.zeros((1, len(last.hazards_.cumulative))))  # so that a wrong time costs no shots
+        return risks(self._scores(model, X))
+
+    def _scores(self, model: Any, X: ArrayLike) -> np.ndarray:
         recipe, rows = _recipe_and_rows(model, X)
+        if self.is_exact:
+            return scores_by(recipe, rows)
         if self.backend is None and self.shots:
             self._require_within(Budget(self.max_shots), model, len(rows), self.shots)
-            return sampled_probabilities(recipe, rows, self.shots, self._rng(rows, 0))[:, 0]
+            return sampled_scores(recipe, rows, self.shots, self._rng(rows, 0))
         runner = runner_for(self, self._rng(rows, 0))
         self._require_within(runner.budget, model, len(rows), runner.shots)
         cost = runner.cost(recipe, len(rows))
         if not (runner.is_local or self.yes):
             notice = self._notice(runner.budget, cost, len(rows), holds_patient_rows(_last_step(model)))
             require_consent(notice, self.consent)
-        return softmax(self._by_jobs(recipe, rows, runner, cost), axis=1)
+        return self._by_jobs(recipe, rows, runner, cost)
 
-    def run(self, model: Any, X: ArrayLike) -> DeviceRun:
-        """The same probabilities, with the exact ones, their sampling errors and the cost."""
+    def run(self, model: Any, X: ArrayLike, link: Link = probabilities) -> DeviceRun:
+        """The `link` of the measured scores and of the exact ones, with sampling errors and the cost."""
         recipe, rows = _recipe_and_rows(model, X)
-        exact = probabilities_by(recipe, rows)[:, 0]
-        probabilities = self.predict_proba(model, X)
+        exact = link(scores_by(recipe, rows))
+        measured = link(self._scores(model, X))
         errors = None
         if self.backend is None and self.shots:
-            errors = sampling_errors(recipe, rows, exact, self.shots, self._rng(rows, 1))
-        return DeviceRun(probabilities, exact, errors, str(self), self.cost(model, len(rows)))
+            errors = sampling_errors(recipe, link, rows, exact, self.shots, self._rng(rows, 1))
+        return DeviceRun(measured, exact, errors, str(self), self.cost(model, len(rows)))
 
     def _rng(self, rows: np.ndarray, stream: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, stream, crc32(rows.tobytes())])  # other rows, other noise
@@ -137,9 +156,19 @@ def _last_step(model: Any) -> Any:
     return model[-1] if isinstance(model, Pipeline) else model
 
 
+def _with_method(model: Any, method: str) -> Any:
+    last = _last_step(model)
+    recipe_of(last)
+    if not hasattr(last, method):
+        raise InputError(
+            f"A {type(last).__name__} has no {method}. Call the device's method of the same name as its own."
+        )
+    return model
+
+
 def _recipe_and_rows(model: Any, X: ArrayLike) -> tuple[Recipe, np.ndarray]:
-    classifier = _last_step(model)
-    recipe = recipe_of(classifier)
+    last = _last_step(model)
+    recipe = recipe_of(last)
     if isinstance(model, Pipeline) and len(model) > 1:
         X = model[:-1].transform(X)
-    return recipe, classifier._checked(X)
+    return recipe, last._checked(X)

@@ -7,25 +7,25 @@ from sklearn.utils.validation import check_is_fitted
 from qohort.errors import InputError
 from qohort.features.scaling import Columns
 from qohort.models.population import ForPopulation
-from qohort.models.quantum import QuantumClassifier
+from qohort.models.quantum import QuantumModel
 from qohort.models.recipe import CircuitRun, Circuits, Recipe, Shortcut
-from qohort.selection.selecting import SelectingClassifier
+from qohort.selection.selecting import SelectingModel
 
 
 def holds_patient_rows(model: Any) -> bool:
     """Of a model that has a recipe."""
-    is_wrapper = isinstance(model, SelectingClassifier | ForPopulation)
+    is_wrapper = isinstance(model, SelectingModel | ForPopulation)
     return holds_patient_rows(model.estimator_) if is_wrapper else model.holds_patient_rows
 
 
 def recipe_of(model: Any) -> Recipe:
-    """From the model's features to scores whose softmax is its probabilities."""
-    if isinstance(model, SelectingClassifier):
+    """From the model's features to its scores."""
+    if isinstance(model, SelectingModel):
         _require_fitted(model)
         return Columns(model.selected_features_), *recipe_of(model.estimator_)
     if isinstance(model, ForPopulation):
         return *recipe_of(model.estimator_), model.correction
-    if not isinstance(model, QuantumClassifier):
+    if not isinstance(model, QuantumModel):
         raise InputError(
             f"This {type(model).__name__} has no quantum circuit, so it takes no shots or backend and has nothing "
             "to export. Use one of qohort's quantum models, such as a study's multi-vqc."

@@ -1,7 +1,7 @@
 """What fitting minimises. A loss has a value for each row, with its slope and curvature in that row's scores."""
 
 import math
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy.special import expit, log_expit, log_softmax, logit
@@ -30,7 +30,7 @@ class NetworkLoss(Loss, Protocol):
         """About the best scores that are the same for all rows."""
 
     def hits(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Whether each row is predicted rightly."""
+        """Whether each row is predicted rightly. Only a class can be."""
 
     def on_block(
         self, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, weights: np.ndarray, rows: np.ndarray
@@ -45,6 +45,9 @@ class ScoreLoss(Loss, Protocol):
     """A loss of one score for each row."""
 
     def best_constant(self, y: np.ndarray, weights: np.ndarray) -> float: ...
+
+    def refreshed(self, scores: np.ndarray, y: np.ndarray, weights: np.ndarray, determined: float) -> "ScoreLoss":
+        """With whatever else it depends on fitted to these scores, which used up `determined` degrees of freedom."""
 
 
 class BinomialLoss:
@@ -62,6 +65,9 @@ class BinomialLoss:
 
     def best_constant(self, y: np.ndarray, weights: np.ndarray) -> float:
         return float(logit(np.average(y, weights=weights)))
+
+    def refreshed(self, scores: np.ndarray, y: np.ndarray, weights: np.ndarray, determined: float) -> Self:
+        return self
 
 
 class MultinomialLoss(NamedTuple):
@@ -132,3 +138,87 @@ class MultinomialLoss(NamedTuple):
                 slopes[k, lane] = slopes[k, lane] * (weight / norm)
             slopes[label, lane] -= weight
         return loss + math.log(norms), hits
+
+
+class SquaredLoss(NamedTuple):
+    """The log loss where y is normal around a row's score, less a constant. Both have one shape."""
+
+    variance: float = 1.0
+
+    def value(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return ((scores - y) ** 2 / self.variance + math.log(self.variance)).reshape(len(y)) / 2
+
+    def slope(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return (scores - y) / self.variance
+
+    def curvature(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return np.full(scores.shape, 1 / self.variance)
+
+    def best_constant(self, y: np.ndarray, weights: np.ndarray) -> float:
+        return float(np.average(y, weights=weights))
+
+    def refreshed(self, scores: np.ndarray, y: np.ndarray, weights: np.ndarray, determined: float) -> "SquaredLoss":
+        """For a y whose variance is about 1. The floor keeps an exact fit solvable."""
+        return SquaredLoss(max(weights @ (scores - y) ** 2 / max(weights.sum() - determined, 1), 1e-6))
+
+    def require_fit(self, y: np.ndarray, n_scores: int) -> None:
+        if n_scores != 1 or y.dtype != np.float64 or y.shape[1:] != (1,):
+            raise InputError("A squared loss takes one score and one number for each row.")
+
+    def first_scores(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return np.average(y, axis=0, weights=weights)
+
+    def hits(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return np.zeros(len(y), bool)
+
+    def on_block(
+        self, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, weights: np.ndarray, rows: np.ndarray
+    ) -> tuple[float, int]:
+        loss = 0.0
+        for lane in range(len(rows)):
+            error, weight = scores[0, lane] - y[rows[lane], 0], weights[rows[lane]]
+            loss += weight * (error * error / self.variance + math.log(self.variance)) / 2
+            slopes[0, lane] = weight * error / self.variance
+        return loss, 0
+
+
+class HazardLoss(NamedTuple):
+    """The log loss, less a constant, where a row's score for each cause is the log of a factor on that hazard.
+
+    A row of y says for each cause whether it happened, and then gives each one's hazard summed over the row's
+    follow-up. So no row depends on another, as it would through Cox's risk sets.
+    """
+
+    n_causes: int
+
+    def value(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return (self.curvature(scores, y) - y[:, : self.n_causes] * scores).sum(axis=1)
+
+    def slope(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return self.curvature(scores, y) - y[:, : self.n_causes]
+
+    def curvature(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return y[:, self.n_causes :] * np.exp(scores)
+
+    def require_fit(self, y: np.ndarray, n_scores: int) -> None:
+        if self.n_causes != n_scores or y.dtype != np.float64 or y.shape[1:] != (2 * n_scores,):
+            raise InputError(f"Each row needs an event and a hazard for each of this network's {n_scores} scores.")
+
+    def first_scores(self, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        observed, expected = np.split(weights @ y + 0.5, 2)
+        return np.log(observed / expected)
+
+    def hits(self, scores: np.ndarray, y: np.ndarray) -> np.ndarray:
+        return np.zeros(len(y), bool)
+
+    def on_block(
+        self, scores: np.ndarray, slopes: np.ndarray, y: np.ndarray, weights: np.ndarray, rows: np.ndarray
+    ) -> tuple[float, int]:
+        loss = 0.0
+        for lane in range(len(rows)):
+            row = rows[lane]
+            for cause in range(self.n_causes):
+                expected = y[row, self.n_causes + cause] * math.exp(scores[cause, lane])
+                loss += weights[row] * (expected - y[row, cause] * scores[cause, lane])
+                slopes[cause, lane] = weights[row] * (expected - y[row, cause])
+        return loss, 0

@@ -1,1 +1,1 @@
-"""Classifiers with scikit-learn's interface, one a file."""
+"""Models with scikit-learn's interface, one a file."""

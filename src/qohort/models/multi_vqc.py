@@ -23,10 +23,11 @@ from qohort.estimators.parameters import (
     one_of,
 )
 from qohort.features.scaling import Step, one_for_each_qubit
-from qohort.models.base import Training
 from qohort.models.fitting.scales import evened
-from qohort.models.variational.classifier import TRAINING_RULES, VariationalClassifier
+from qohort.models.forms import Regressor, Survival, form_of
+from qohort.models.training import Training
 from qohort.models.variational.depth_search import search_depth
+from qohort.models.variational.model import TRAINING_RULES, VariationalClassifier, VariationalModel
 from qohort.models.variational.problem import Problem, Share
 from qohort.models.variational.starts import joined, stage_start
 from qohort.runtime.threads import in_threads
@@ -60,17 +61,17 @@ def _circuit(design: Architecture, n_qubits: int, entangle: bool) -> Circuit:
     return circuit if entangle else circuit.without_entanglement()
 
 
-class MultiVQCClassifier(VariationalClassifier):
+class MultiVQCModel(VariationalModel):
     """Variational circuits in series, trained together.
 
-    Every qubit's <Z> is the next circuit's input angle, and the last circuit reads one qubit for each class
-    into a softmax. The method is from "Multi-VQC: A Novel QML Approach for Enhancing Healthcare
+    Every qubit's <Z> is the next circuit's input angle, and the last circuit reads one qubit for each score.
+    The method is from "Multi-VQC: A Novel QML Approach for Enhancing Healthcare
     Classification" (arXiv:2505.20797); docs/multi-vqc.md gives the published settings.
 
     Parameters
     ----------
     n_circuits : the length of the chain.
-    n_qubits : None is 4, or with `projection=None` one for each feature; at least one for each class.
+    n_qubits : None is 4, or with `projection=None` one for each feature; at least one for each score.
     n_layers : layers in each circuit, or "search" to add layers until the validation loss has not improved
         for `n_qubits` depths.
     encoding : "x" or "y", the axis that inputs turn about, or "search".
@@ -82,7 +83,7 @@ class MultiVQCClassifier(VariationalClassifier):
     rescale : a trained scale and bias after each circuit, and calibration on the held-out rows. Without
         them a two-class probability cannot leave 0.12 to 0.88.
     alpha : the strength of the penalty on all weights; 0 is none.
-    class_weight : "balanced" or a dict weights the loss, which inflates the risk of a rare class.
+    class_weight : of a classifier. "balanced" or a dict weights the loss, which inflates the risk of a rare class.
     learning_rate, max_epochs : for Adam.
     batch_size : rows in a step. None is all rows; "auto" is 64, or up to 4,096 on a large table.
     early_stopping : False trains a single member on all rows for exactly `max_epochs`.
@@ -100,7 +101,7 @@ class MultiVQCClassifier(VariationalClassifier):
     design_ : the encoding, ansatz, re-uploading and depth in use.
     search_results_ : a dict for each design that a search tried, with its `validation_loss`.
     loss_curve_, accuracy_curve_, validation_loss_curve_, validation_accuracy_curve_, n_iter_, stop_reason_ :
-        the first member's training. `members_` has the weights and history of each.
+        the first member's training. Only a classifier has accuracies. `members_` has the weights and history of each.
     """
 
     _rules: ClassVar = TRAINING_RULES | {
@@ -113,7 +114,7 @@ class MultiVQCClassifier(VariationalClassifier):
         "projection": one_of("learned", "pca") | NONE,
         "rescale": BOOLEAN,
     }
-    _stored: ClassVar = VariationalClassifier._stored | {"design": "design_", "search_results": "search_results_"}
+    _stored: ClassVar = VariationalModel._stored | {"design": "design_", "search_results": "search_results_"}
     _usual_patience = 20
 
     def __init__(
@@ -164,7 +165,8 @@ class MultiVQCClassifier(VariationalClassifier):
         self.random_state = random_state
 
     def _prepare(self, training: Training, rng: np.random.Generator) -> Problem:
-        self.n_qubits_ = self._count_qubits()
+        n_scores = training.objective.n_scores
+        self.n_qubits_ = self._count_qubits(n_scores)
         require_memory(self.n_qubits_, (self.n_circuits + 1) * effective_n_jobs(self.n_jobs))
         self.steps_ = self._scaling(training)
         examples = self._examples(training)
@@ -173,13 +175,12 @@ class MultiVQCClassifier(VariationalClassifier):
         self.design_, *others = self._designs()
         if others or self.n_layers == SEARCH:
             held_out = shares if self.early_stopping else self._shares(training, rng, hold_out=True)
-            losses = self._search(examples, held_out)
+            losses = self._search(examples, held_out, n_scores)
             self.search_results_ = [asdict(d) | {"validation_loss": loss} for d, loss in losses.items()]
             self.design_ = min(losses, key=losses.__getitem__)
-        return Problem(self._network(self.design_), examples, shares)
+        return Problem(self._network(self.design_, n_scores), examples, shares)
 
-    def _count_qubits(self) -> int:
-        n_classes = len(self.classes_)
+    def _count_qubits(self, n_classes: int) -> int:
         direct = self.n_features_in_ if self.projection is None else 0
         n_qubits = int(self.n_qubits or max(direct or 4, n_classes))
         if self.n_qubits is None and n_classes > MOST_CLASSES_UNASKED:
@@ -208,14 +209,14 @@ class MultiVQCClassifier(VariationalClassifier):
         depth = 1 if isinstance(self.n_layers, str) else int(self.n_layers)
         return [Architecture(encoding, ansatz, bool(again), depth) for encoding, ansatz, again in product(*options)]
 
-    def _search(self, examples: Examples, shares: list[Share]) -> dict[Architecture, float]:
+    def _search(self, examples: Examples, shares: list[Share], n_scores: int) -> dict[Architecture, float]:
         if not len(shares[0].validation):
             raise InputError("A search needs rows to validate on, and a single group cannot be split.")
         designs = self._designs()
 
         def loss_of(design: Architecture) -> float:
             n_jobs = self.n_jobs if len(designs) == 1 else 1
-            problem = Problem(self._network(design), examples, shares)
+            problem = Problem(self._network(design, n_scores), examples, shares)
             members = self._train(problem, self._initialise(problem), n_jobs)
             return float(np.mean([member.history[member.best_epoch - 1, 2] for member in members]))
 
@@ -227,10 +228,10 @@ class MultiVQCClassifier(VariationalClassifier):
 
         return {d: loss for losses in in_threads(losses_of, designs, self.n_jobs) for d, loss in losses.items()}
 
-    def _network(self, design: Architecture) -> Network:
+    def _network(self, design: Architecture, n_scores: int) -> Network:
         circuit = _circuit(design, self.n_qubits_, bool(self.entangle))
         stages: list[Stage] = [Dense(self.n_features_in_, self.n_qubits_)] if self.projection == "learned" else []
-        for width in [self.n_qubits_] * (self.n_circuits - 1) + [len(self.classes_)]:
+        for width in [self.n_qubits_] * (self.n_circuits - 1) + [n_scores]:
             stages.append(Measure(circuit, tuple(pauli("Z", qubit) for qubit in range(width))))
             if self.rescale:
                 stages.append(Rescale(width))
@@ -255,10 +256,25 @@ class MultiVQCClassifier(VariationalClassifier):
         return joined(parts)
 
     def _caption(self) -> str:
-        readout = "The score is read from one qubit for each class."
+        readout = "Each score is read from one qubit."
         if self.n_circuits == 1:
             return readout
         return (
             f"A chain of {self.n_circuits} such circuits, each with its own weights. "
             f"What one measures becomes the angles of the next. {readout}"
         )
+
+
+@form_of(MultiVQCModel)
+class MultiVQCClassifier(MultiVQCModel, VariationalClassifier):
+    """Multi-VQC for classes, through a softmax."""
+
+
+@form_of(MultiVQCModel)
+class MultiVQCRegressor(MultiVQCModel, Regressor):
+    """Multi-VQC for a continuous outcome, trained on the squared error."""
+
+
+@form_of(MultiVQCModel)
+class MultiVQCSurvival(MultiVQCModel, Survival):
+    """Multi-VQC for a time to event. Its score for each cause is the log of a factor on that hazard."""

@@ -31,6 +31,9 @@ class ForPopulation(Estimator):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         return reweighted(self.estimator_.predict_proba(X), self.weights)
 
+    def _predicted(self, scores: np.ndarray) -> np.ndarray:
+        return scores.argmax(axis=1)
+
     @property
     def correction(self) -> Calibration:
         """The same on scores."""

@@ -16,9 +16,10 @@ from qohort.engine.training import Start
 from qohort.errors import InputError
 from qohort.estimators.parameters import COUNT, NONE, RandomState, instance, one_of, real, whole
 from qohort.features.scaling import PairProducts, Step, min_max, one_for_each_qubit
-from qohort.models.base import Training
 from qohort.models.fitting.scales import evened
-from qohort.models.variational.classifier import TRAINING_RULES, VariationalClassifier
+from qohort.models.forms import Regressor, Survival, form_of
+from qohort.models.training import Training
+from qohort.models.variational.model import TRAINING_RULES, VariationalClassifier, VariationalModel
 from qohort.models.variational.optimisers import OPTIMISERS, Optimiser
 from qohort.models.variational.problem import Problem
 from qohort.models.variational.starts import joined, stage_start
@@ -41,7 +42,7 @@ def _measurement(feature_map: str, n_qubits: int, n_layers: int, entangle: bool)
     return Measure(circuit, tuple(pauli("Z", qubit) for qubit in kept))
 
 
-class QCNNClassifier(VariationalClassifier):
+class QCNNModel(VariationalModel):
     """A feature map, convolution and pooling down to two qubits, an ansatz, and a dense head on their <Z>.
 
     Parameters
@@ -58,7 +59,7 @@ class QCNNClassifier(VariationalClassifier):
     optimizer : "adam" follows gradients. "cobyla" is the paper's: an epoch is ten evaluations of the loss.
     entangle : False leaves out the two-qubit gates, and reads every qubit.
     alpha : the strength of the penalty on all weights; 0 is none.
-    class_weight : "balanced" or a dict weights the loss, which inflates the risk of a rare class.
+    class_weight : of a classifier. "balanced" or a dict weights the loss, which inflates the risk of a rare class.
     learning_rate, max_epochs, batch_size : for the optimiser. A batch of None is all rows.
     early_stopping, patience, tol, validation_fraction, n_members : as in `MultiVQCClassifier`, but "auto" patience
         starts at 15.
@@ -69,7 +70,7 @@ class QCNNClassifier(VariationalClassifier):
     ----------
     circuits_ : the one circuit.
     loss_curve_, accuracy_curve_, validation_loss_curve_, validation_accuracy_curve_, n_iter_, stop_reason_ :
-        the first member's training. `members_` has the weights and history of each.
+        the first member's training. Only a classifier has accuracies. `members_` has the weights and history of each.
     """
 
     _rules: ClassVar = TRAINING_RULES | {
@@ -132,7 +133,8 @@ class QCNNClassifier(VariationalClassifier):
         self.n_qubits_ = int(self.n_qubits or np.clip(self.n_features_in_, 2, MOST_QUBITS_UNASKED))
         require_memory(self.n_qubits_, 2 * effective_n_jobs(self.n_jobs))
         self.steps_ = self._scaling(training)
-        return Problem(self._network(), self._examples(training), self._shares(training, rng, self.early_stopping))
+        network = self._network(training.objective.n_scores)
+        return Problem(network, self._examples(training), self._shares(training, rng, self.early_stopping))
 
     def _scaling(self, training: Training) -> tuple[Step, ...]:
         X = training.X
@@ -145,7 +147,7 @@ class QCNNClassifier(VariationalClassifier):
         angles = one_for_each_qubit(scaled(X), self.n_qubits_, *span or ZZ_RANGE, pca=X.shape[1] > self.n_qubits_)
         return (scaled, *angles, PairProducts(np.pi)) if self.entangle else (scaled, *angles)
 
-    def _network(self) -> Network:
+    def _network(self, n_scores: int) -> Network:
         measure = _measurement(self.feature_map, self.n_qubits_, int(self.n_layers), bool(self.entangle))
         n_angles, _, width = measure.shape
         stages: list[Stage] = [measure] if self.feature_map == "zz" else [Dense(self.n_features_in_, n_angles), measure]
@@ -154,7 +156,7 @@ class QCNNClassifier(VariationalClassifier):
             width = self.hidden_units
         if self.dropout:
             stages.append(Dropout(width, self.dropout))
-        return Network((*stages, Dense(width, len(self.classes_))))
+        return Network((*stages, Dense(width, n_scores)))
 
     def _start(self, network: Network, rng: np.random.Generator) -> Start:
         parts = []
@@ -187,3 +189,22 @@ class QCNNClassifier(VariationalClassifier):
 
     def _caption(self) -> str:
         return "A feature map, then convolution and pooling down to two qubits, from which the score is read."
+
+
+@form_of(QCNNModel)
+class QCNNClassifier(QCNNModel, VariationalClassifier):
+    """The QCNN for classes, through a softmax."""
+
+
+@form_of(QCNNModel)
+class QCNNRegressor(QCNNModel, Regressor):
+    """The QCNN for a continuous outcome, trained on the squared error."""
+
+
+@form_of(QCNNModel)
+class QCNNSurvival(QCNNModel, Survival):
+    """The QCNN for a time to event. Its score for each cause is the log of a factor on that hazard."""
+
+
+QCNNS: dict[str, type[QCNNModel]] = {form._kind: form for form in (QCNNClassifier, QCNNRegressor, QCNNSurvival)}
+"""By the kind of outcome."""

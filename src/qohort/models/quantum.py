@@ -1,15 +1,16 @@
 """What a model with circuits declares."""
 
 from abc import abstractmethod
+from dataclasses import replace
 
 import numpy as np
 
 from qohort.circuits import Circuit
-from qohort.models.base import Account, Classifier
+from qohort.models.base import Account, Model
 from qohort.models.recipe import Recipe, follow
 
 
-class QuantumClassifier(Classifier):
+class QuantumModel(Model):
     """Predictions, shots, devices and export all follow from its recipe."""
 
     entangle: bool
@@ -31,4 +32,4 @@ class QuantumClassifier(Classifier):
         return follow(self._recipe(), X)
 
     def _account(self) -> Account:
-        return Account(circuits=self.circuits_, caption=self._caption())
+        return replace(super()._account(), circuits=self.circuits_, caption=self._caption())

@@ -1,4 +1,4 @@
-"""A fitted model as steps from features to class scores. Predicting, device runs and export all read them.
+"""A fitted model as steps from features to scores. Predicting, device runs and export all read them.
 
 Each step maps rows of numbers to rows of numbers, and only `Circuits` needs a quantum computer.
 """

@@ -20,7 +20,6 @@ class ModelSpec:
     estimator : any unfitted scikit-learn estimator.
     kind : "quantum" or "classical" puts it on that side of the verdict's comparison. "own" is on neither.
     title : a few words for the report. None is the name.
-    outcomes : the kinds of outcome that it predicts.
     twin : of a quantum model, the same estimator without entanglement. The report compares the two.
     colour : in pictures, such as "#0072b2". None takes a spare one.
     line : of its curves: "solid", "dashed", "dotted" or "dashdot".
@@ -32,7 +31,6 @@ class ModelSpec:
     kind: ModelKind = "own"
     _: KW_ONLY
     title: str | None = None
-    outcomes: tuple[str, ...] = ("classes",)
     twin: Any = None
     colour: str | None = None
     line: Line = "dashdot"

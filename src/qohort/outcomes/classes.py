@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 
 from qohort.errors import InputError
 from qohort.outcomes.outcome import Description, Outcome
@@ -36,6 +37,8 @@ class CaseControl:
 def case_control(outcome: Outcome, prevalence: float) -> CaseControl:
     if not (isinstance(prevalence, Real) and 0 < prevalence < 1):
         raise InputError(f"--prevalence takes a share between 0 and 1, such as 0.02 for 2%, not {prevalence!r}.")
+    if not isinstance(outcome, Classes):
+        raise InputError("--prevalence is for an outcome of two classes. It cannot correct a time or a measurement.")
     if outcome.positive is None:
         raise InputError("--prevalence needs an outcome of two classes. --positive merges several.")
     return CaseControl(float(prevalence), float(outcome.strata.mean()))
@@ -99,6 +102,9 @@ class Classes(Outcome):
     def predict(self, estimator: Any, X: Any) -> np.ndarray:
         """The probability of each class."""
         return estimator.predict_proba(X)
+
+    def from_scores(self, estimator: Any, scores: np.ndarray) -> np.ndarray:
+        return softmax(scores, axis=1)
 
     @property
     def n_predictions(self) -> int:

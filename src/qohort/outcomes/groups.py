@@ -9,11 +9,11 @@ def count_groups(groups: np.ndarray | None) -> int | None:
     return None if groups is None else len(pd.unique(groups))
 
 
-def strata_by_group(strata: np.ndarray, groups: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+def strata_by_group(strata: np.ndarray, groups: ArrayLike, weights: ArrayLike = 1) -> tuple[np.ndarray, np.ndarray]:
     """Each row's group, numbered from 0, and the rows of each stratum in each, (groups, strata)."""
     members = np.unique(np.asarray(groups), return_inverse=True)[1]
     counts = np.zeros((members.max() + 1, strata.max() + 1))
-    np.add.at(counts, (members, strata), 1)
+    np.add.at(counts, (members, strata), np.asarray(weights, float))
     return members, counts
 
 

@@ -7,7 +7,32 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from qohort.outcomes.groups import shuffled_rows
-from qohort.runtime.records import Record
+from qohort.runtime.records import Number, Record
+
+
+class Censoring(Record):
+    """What became of the rows of a time to event."""
+
+    unit: str
+    """Of time, where the table tells it."""
+    events_in_all: int
+    competing: list[str]
+    competing_events: int
+    """By the horizon."""
+    censored: int
+    """Before the horizon."""
+    at_risk: int
+    """At the horizon."""
+    incidence: Number
+    """Of the event by the horizon."""
+
+
+class Distribution(Record):
+    """Of a continuous outcome."""
+
+    unit: str
+    mean: Number
+    sd: Number
 
 
 class Description(Record):
@@ -26,6 +51,17 @@ class Description(Record):
     """The rows of each stratum."""
     prevalence: float | None = None
     """Of the event in the population, where the rows are a case-control sample of it."""
+    horizon: float | None = None
+    """Of a time to event. `events` are those up to it."""
+    censoring: Censoring | None = None
+    distribution: Distribution | None = None
+
+    @property
+    def level(self) -> float:
+        """The incidence of a time to event, or the mean of a continuous outcome."""
+        if self.censoring:
+            return self.censoring.incidence
+        return self.distribution.mean if self.distribution else np.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +111,18 @@ class Outcome(ABC):
     def predict(self, estimator: Any, X: Any) -> np.ndarray:
         """What a fitted estimator expects of each row, (rows, `n_predictions`)."""
 
+    @abstractmethod
+    def from_scores(self, estimator: Any, scores: np.ndarray) -> np.ndarray:
+        """The same from the scores that end the recipe of one of qohort's quantum models."""
+
     @property
     def n_predictions(self) -> int:
         return 1
+
+    @property
+    def scale(self) -> float:
+        """What the distance between two predictions is measured in."""
+        return 1.0
 
     def __len__(self) -> int:
         return len(self.y)
@@ -91,8 +136,22 @@ class Outcome(ABC):
         return np.bincount(self.strata, minlength=len(self.labels))
 
     @property
+    def is_settled(self) -> np.ndarray:
+        """Which rows are sure of their stratum. A row that was censored early is not."""
+        return np.ones(len(self), bool)
+
+    @property
+    def fold_strata(self) -> np.ndarray:
+        """Finer strata, which give each fold its share of the settled rows."""
+        return self.strata
+
+    @property
+    def settled_sizes(self) -> np.ndarray:
+        return np.bincount(self.strata[self.is_settled], minlength=len(self.labels))
+
+    @property
     def has_every_stratum(self) -> bool:
-        return bool(self.sizes.all())
+        return bool(self.settled_sizes.all())
 
     def shuffled(self, groups: np.ndarray | None, rng: np.random.Generator) -> Self:
         """So that nothing can be learned, while the rows of a group stay as alike as they were."""

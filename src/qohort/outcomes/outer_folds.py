@@ -15,7 +15,7 @@ MOST_SITE_FOLDS = 40
 def outer_folds(outcome: Outcome, groups: np.ndarray | None, n_folds: int, repeats: int, seed: int) -> np.ndarray:
     """The fold of each row in each repeat. A rare stratum gives fewer folds, and few groups fewer repeats."""
     _require_enough(outcome)
-    sizes = outcome.sizes
+    sizes = outcome.settled_sizes
     for count in range(min(n_folds, sizes.min() // LEAST_PER_FOLD), 1, -1):
         # More folds in all than there are groups would count the same evidence again.
         useful = repeats if groups is None else np.clip(len(np.unique(groups)) // count, 1, repeats)
@@ -31,7 +31,7 @@ def outer_folds(outcome: Outcome, groups: np.ndarray | None, n_folds: int, repea
 def site_folds(outcome: Outcome, sites: np.ndarray, seed: int) -> np.ndarray:
     """One repeat, with a fold for each site. Sites with too few of an outcome for a figure are held out together."""
     _require_enough(outcome)
-    members, counts = strata_by_group(outcome.strata, sites)
+    members, counts = strata_by_group(outcome.strata, sites, outcome.is_settled)
     least = LEAST_PER_STRATUM if (counts.min(axis=1) >= LEAST_PER_STRATUM).sum() > 1 else LEAST_PER_FOLD
     alone = counts.min(axis=1) >= least
     if not 0 < alone.sum() <= MOST_SITE_FOLDS:
@@ -45,7 +45,7 @@ def site_folds(outcome: Outcome, sites: np.ndarray, seed: int) -> np.ndarray:
 
 
 def _require_enough(outcome: Outcome) -> None:
-    sizes = outcome.sizes
+    sizes = outcome.settled_sizes
     if sizes.min() < LEAST_PER_STRATUM:
         raise InputError(
             f"Only {sizes.min()} row(s) have the outcome {outcome.labels[sizes.argmin()]!r}, and a study needs "
@@ -56,7 +56,7 @@ def _require_enough(outcome: Outcome) -> None:
 def _draw(outcome: Outcome, groups: np.ndarray | None, count: int, rng: np.random.Generator) -> np.ndarray | None:
     """None if a few tries give no split with every stratum in every fold."""
     for _ in range(5):
-        tests = [test for _, test in stratified_folds(outcome.strata, groups, count, rng)]
+        tests = [test for _, test in stratified_folds(outcome.fold_strata, groups, count, rng)]
         if len(tests) == count and all(outcome[test].has_every_stratum for test in tests):
             folds = np.empty(len(outcome), int)
             for number, test in enumerate(tests):

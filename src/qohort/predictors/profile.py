@@ -1,5 +1,6 @@
 """A cohort in a few figures for each column: enough to tell when new patients are unlike it."""
 
+import math
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -44,6 +45,8 @@ class Profile:
     """For each column of numbers, where values start to be outside its range."""
     quartiles: dict[str, tuple[float, float, float]] = field(default_factory=dict)
     """For each measurement, those of its sizes other than zero, which is the same in any unit."""
+    level: float = math.nan
+    """The incidence of a time to event, or the mean of a continuous outcome."""
 
     @property
     def rows(self) -> int:
@@ -82,7 +85,11 @@ def profile_of(table: pd.DataFrame, outcome: Outcome, patients: PatientOfRow) ->
         :, [bool(are_enough(count_patients(known, patients))) for known in numbers.notna().to_numpy().T]
     ]
     return Profile(
-        tuple(outcome.sizes.tolist()), tuple(summaries), _limits(shown, patients), _quartiles(shown, patients)
+        tuple(outcome.sizes.tolist()),
+        tuple(summaries),
+        _limits(shown, patients),
+        _quartiles(shown, patients),
+        outcome.describe("").level,
     )
 
 

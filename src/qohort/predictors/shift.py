@@ -58,4 +58,4 @@ def same_rows(training: Profile, new: Profile) -> bool:
         return [astuple(summary)[2:] for summary in ordered]
 
     alike = np.allclose(figures(training), figures(new), rtol=1e-9, atol=1e-12, equal_nan=True)
-    return alike and training.class_sizes == new.class_sizes
+    return alike and training.rows == new.rows

@@ -4,13 +4,14 @@ from qohort.studies.results import Data, Results, Suspect, Suspects
 from qohort.tables.finding import Finding, option
 from qohort.words import count, is_known, listing, number
 
-_ABOUT_ROWS = {"unlabelled", "blank outcome", "join"}
+MANY_BLANK = 0.1  # of the outcomes
+_ABOUT_ROWS = {"horizon", "unlabelled", "blank outcome", "join"}
 
 
 def audit_sentences(results: Results) -> list[str]:
     kept = [finding.message for finding in results.data.findings if finding.kind == "kept"]
     suspects = _suspects(results.suspects, results.assessment.main.title) if results.suspects else []
-    return [*kept, *suspects, *about_rows(results.data.findings), *_withheld(results.data)]
+    return [*kept, *suspects, *about_rows(results.data.findings), *_no_horizon(results.data), *_withheld(results.data)]
 
 
 def about_rows(findings: list[Finding]) -> list[str]:
@@ -37,6 +38,24 @@ def _suspect(suspect: Suspect, metric: str) -> str:
         f"{suspect.column!r} was left out: {suspect.reason}. It would have {gain} to the {metric} of a plain "
         f"regression. If it is known at the time of prediction, add {option('keep', suspect.column)}."
     )
+
+
+def _no_horizon(data: Data) -> list[str]:
+    """Classes say whether the event was seen, which depends on how long a patient was followed."""
+    are_many_blank = data.rows_without_outcome >= MANY_BLANK * data.rows_read
+    if data.kind != "classes" or not (data.follow_up or are_many_blank):
+        return []
+    event = option("positive", data.positive) if data.positive and " or " not in data.positive else "--positive VALUE"
+    time = option("time", data.follow_up[0]) if data.follow_up else "--time COL"
+    competing = "" if data.positive else " --competing VALUE"
+    command = f"qohort study FILE {option('target', data.target)} {event}{competing} {time}"
+    if data.follow_up:
+        why = f"Follow-up differs between patients ({listing(data.follow_up, 4)}), so these risks have no horizon"
+        why += ": they are of an event at any time while a patient happened to be followed."
+    else:
+        why = "Many outcomes are blank. If that is for want of follow-up, these risks have no horizon and are too high."
+    blanks = " mark the blank outcomes as censored and" if are_many_blank else ""
+    return [f"{why} For risks by a fixed time,{blanks} run: {command}"]
 
 
 def _withheld(data: Data) -> list[str]:

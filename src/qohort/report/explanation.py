@@ -50,10 +50,10 @@ def convergence(curves: Mapping[str, np.ndarray], steps: str = "Iteration") -> F
     return figure
 
 
-def training_curves(members: Sequence[LossCurves], colour: str) -> Figure:
+def training_curves(members: Sequence[LossCurves], colour: str, loss: str) -> Figure:
     """A line for each member. A dot marks the epoch that it kept."""
     figure = new_figure(4.6, 2.8)
-    axes = styled(figure.add_subplot(), "Epoch", "Log loss")
+    axes = styled(figure.add_subplot(), "Epoch", loss)
     for number, member in enumerate(members):
         epochs = np.arange(len(member.training)) + 1
         axes.plot(epochs, member.training, color=MUTED, linewidth=0.8, label=None if number else "training rows")

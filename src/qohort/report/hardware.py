@@ -38,8 +38,8 @@ def metric_against_shots(models: Mapping[str, Hardware], looks: Looks, title: st
     return with_legend(axes)
 
 
-def error_against_shots(models: Mapping[str, Hardware], looks: Looks) -> Figure:
+def error_against_shots(models: Mapping[str, Hardware], looks: Looks, prediction: str) -> Figure:
     lines = {name: [level.risk_error for level in about.by_shots] for name, about in models.items()}
-    axes = _against_shots(_shots(models), lines, looks, "Error of a risk")
+    axes = _against_shots(_shots(models), lines, looks, f"Error of a {prediction}")
     axes.set_ylim(0, None)
     return with_legend(axes)

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from qohort.report.style import FAINT, INK, MARKERS, MUTED, literal, new_figure, styled
+from qohort.report.style import BLUE, FAINT, INK, MARKERS, MUTED, ORANGE, VERMILION, literal, new_figure, styled
 from qohort.statistics.assessment import Assessment
-from qohort.statistics.charts import CalibrationChart, Chart
+from qohort.statistics.charts import CalibrationChart, Chart, RiskGroups
 from qohort.statistics.intervals import Interval
 from qohort.studies.exhibits import Look
 
@@ -72,6 +72,8 @@ def calibration(chart: CalibrationChart, look: Look) -> Figure:
     above = styled(figure.add_axes((0.23, 0.41, 0.71, 0.57)), ylabel="Observed")
     below = styled(figure.add_axes((0.23, 0.16, 0.71, 0.21)), chart.axis.label)
     above.plot(limits, limits, **_REFERENCES["faint"])
+    if chart.smooth:
+        above.plot(chart.smooth.x, chart.smooth.y, color=look.colour, linewidth=1.2, alpha=0.6)
     above.vlines(chart.predicted, chart.low, chart.high, color=look.colour, linewidth=1)
     above.plot(chart.predicted, chart.observed, MARKERS[look.line], color=look.colour, markersize=4, clip_on=False)
     above.set(xlim=limits, ylim=limits, xticks=ticks, yticks=ticks, xticklabels=[])
@@ -82,4 +84,26 @@ def calibration(chart: CalibrationChart, look: Look) -> Figure:
     below.set(xlim=limits, ylim=(-1.05, 1.05), xticks=ticks)
     below.set_yticks([0.5, -0.5], [chart.upwards.label, chart.downwards.label])
     below.grid(False)
+    return figure
+
+
+def risk_groups(chart: RiskGroups) -> Figure:
+    """Each group's cumulative incidence, above its numbers at risk."""
+    figure = new_figure(4.6, 4.5)
+    above, below = figure.subplots(2, sharex=True, height_ratios=[4, 1])
+    styled(above, chart.time.label, "Cumulative incidence")
+    groups = chart.groups[::-1]
+    for place, (group, colour) in enumerate(zip(groups, (VERMILION, ORANGE, BLUE), strict=False)):
+        above.step(chart.times, group.incidence, where="post", color=colour, linewidth=1.8)
+        above.plot(chart.time.high, group.predicted, "o", color=colour, markerfacecolor="white")
+        for time, count in zip(chart.ticks, group.at_risk, strict=True):
+            text = "few" if count is None else f"{count:,}"
+            below.text(time, place, text, color=colour, ha="center", va="center", fontsize=8.5)
+    margin = 0.08 * chart.time.high
+    above.set(xlim=(-margin, chart.time.high + margin), ylim=(0, None), xticks=chart.ticks)
+    above.tick_params(labelbottom=True)
+    below.set_title("At risk", loc="left", color=INK, fontsize=9)
+    below.set_yticks(range(len(groups)), [group.label.split()[0] for group in groups], color=INK, fontsize=8.5)
+    below.set(ylim=(len(groups) - 0.5, -0.5), frame_on=False)
+    below.tick_params(length=0, labelbottom=False)
     return figure

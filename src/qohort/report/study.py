@@ -20,7 +20,7 @@ def study_report(results: Results) -> Report:
     if hardware:
         looks, metric = results.exhibits.looks, assessment.main
         report.add(f"{metric.name}-by-shots", metric_against_shots(hardware, looks, metric.title))
-        report.add("error-by-shots", error_against_shots(hardware, looks))
+        report.add("error-by-shots", error_against_shots(hardware, looks, assessment.sentences.prediction))
     return report.render(
         "study.html",
         **(dict(results) | dict(results.exhibits) | {"verdict": verdict(results)}),
@@ -40,6 +40,8 @@ def _add_performance(report: Report, results: Results) -> None:
     report.add("leaderboard", performance.leaderboard(figures, looks, results.assessment))
     for name, chart in results.exhibits.charts.items():
         report.add(name, performance.overlay(chart, looks))
+    if groups := results.exhibits.risk_groups:
+        report.add("risk-groups", performance.risk_groups(groups))
     for name, calibration in results.exhibits.calibration.items():
         report.add(f"calibration-{name}", performance.calibration(calibration, looks[name]))
 
@@ -65,4 +67,7 @@ def _add_circuits(report: Report, results: Results) -> None:
             report.add(f"circuit-{name}-{number}", drawn.circuit.plot())
         if workings.members:
             colour = results.exhibits.looks[name].colour
-            report.add(f"training-{name}", explanation.training_curves(workings.members, colour))
+            report.add(
+                f"training-{name}",
+                explanation.training_curves(workings.members, colour, results.assessment.sentences.loss),
+            )

@@ -3,15 +3,18 @@
 import math
 
 from qohort.report import performance
-from qohort.report.audit import about_rows
+from qohort.report.audit import MANY_BLANK, about_rows
 from qohort.report.page import Report
 from qohort.report.verdict import outcome_sentence
 from qohort.studies.validation import ValidationResults
 from qohort.words import count, listing, with_span
 
-ENOUGH_EVENTS = 100  # the usual least for an external validation
 LARGE_DIFFERENCE = 0.5  # in standard deviations
 LARGE_CHANGE_IN_GAPS = 0.2
+_MANY_BLANK = (
+    "Many outcomes are blank. If those patients were followed too briefly, leaving them out overstates how many had "
+    "the event, and what follows on calibration is wrong. Run the study with --time, and validate that model."
+)
 
 
 def introduction(results: ValidationResults) -> list[str]:
@@ -26,7 +29,8 @@ def headline_table(results: ValidationResults) -> tuple[list[str], list[list[str
 
 
 def validation_verdict(results: ValidationResults) -> list[str]:
-    data, metric, sentences = results.data, results.assessment.main, []
+    data, metric, words = results.data, results.assessment.main, results.assessment.sentences
+    sentences = []
     if data.is_training_table:
         sentences.append(
             "This is the table that the model was trained on, so these figures flatter it and validate nothing."
@@ -34,23 +38,22 @@ def validation_verdict(results: ValidationResults) -> list[str]:
     if data.rescaled:
         columns = listing(data.rescaled, 6)
         sentences.append(f"Check the unit of {columns} first: the values are of another size than in training.")
+    if data.kind == "classes" and data.rows_without_outcome >= MANY_BLANK * (data.rows + data.rows_without_outcome):
+        sentences.append(_MANY_BLANK)
     if absent := [label for label, size in data.classes.items() if not size]:
         sentences.append(f"No row is {listing(absent)}, so averages over the classes are undefined.")
     else:
         sentences += _ranking(results)
-        sentences += results.assessment.sentences.validation(data, results.performance, results.mean_risks)
+        sentences += words.validation(data, results.performance, results.mean_risks)
     if device := results.device:
         sentences.append(
-            f"These figures are from {device.where}. Risks typically lie {device.risk_error:.3f} from "
-            f"the exact ones, whose {metric.title} is {with_span(device.exact_performance[metric.name])}."
+            f"These figures are from {device.where}. {words.prediction.capitalize()}s typically lie "
+            f"{device.risk_error:.3f} from the exact ones, whose {metric.title} is "
+            f"{with_span(device.exact_performance[metric.name])}. {words.distance}".strip()
         )
     sentences += about_rows(data.findings)
     sentences += _differences(results)
-    if 0 < (fewest := min(data.classes.values())) < ENOUGH_EVENTS:
-        sentences.append(
-            f"The smallest class has {count(fewest, 'row')}. Below {ENOUGH_EVENTS}, figures are imprecise."
-        )
-    return sentences
+    return sentences + words.imprecision(data)
 
 
 def _ranking(results: ValidationResults) -> list[str]:
@@ -59,10 +62,12 @@ def _ranking(results: ValidationResults) -> list[str]:
     sentences = [
         f"{model.name} has an {metric.title} of {with_span(here)} here, and had {with_span(before)} in its study."
     ]
+    if model.horizon != results.data.horizon:
+        sentences.append(f"That study's horizon was {model.horizon:g}, which its threshold was set for too.")
     if here.low <= results.assessment.chance:
         sentences.append("That is not clearly better than guessing.")
-    elif here.high < before.low:
-        sentences.append("It ranks these patients clearly worse.")
+    elif here.high < before.low and model.horizon == results.data.horizon:
+        sentences.append(f"It {'ranks' if metric.is_concordance else 'predicts'} these patients clearly worse.")
     return sentences
 
 
@@ -91,5 +96,7 @@ def validation_report(results: ValidationResults) -> Report:
             report.add(name, performance.overlay(chart, exhibits.looks))
     for name, calibration in exhibits.calibration.items():
         report.add("calibration", performance.calibration(calibration, exhibits.looks[name]))
+    if exhibits.risk_groups:
+        report.add("risk-groups", performance.risk_groups(exhibits.risk_groups))
     context = dict(results) | {"verdict": validation_verdict(results)}
     return report.render("validation.html", **context, words=words, large=LARGE_DIFFERENCE)

@@ -73,7 +73,9 @@ def verdict(results: Results) -> list[str]:
         " ".join(filter(None, (_entanglement(results), _without_entanglement(results)))),
         _baseline(results),
         _holdout(results, results.best),
+        _proportionality(results),
         _sample_size(results),
+        _left_out(results),
         *(finding.message for finding in results.data.findings if finding.kind == "strong"),
     )
     return [sentence for sentence in sentences if sentence] + failures
@@ -186,14 +188,17 @@ def _baseline(results: Results) -> str | None:
     )
     if worse := [test.first for test in score.comparisons if test.is_clear and not test.is_gain]:
         ranking += f" {listing(worse)} did clearly worse."
+    if results.data.distribution:
+        return ranking
     if score.outcome is None or score.mean_risks is None:
         return (
             f"{ranking} It is not evidently a risk, so its calibration was not judged. "
             'For a risk in percent, put "risk" and "%" in its heading.'
         )
+    by = " by the horizon" if results.data.censoring else ""
     advice = "If it is no probability, give it a unit in the study file."
     calibration = results.assessment.sentences.validation(score.outcome, score.figures, score.mean_risks)
-    return " ".join([ranking, f"It was judged as supplied, as a {score.reading}.", *calibration, advice])
+    return " ".join([ranking, f"It was judged as supplied, as a {score.reading}{by}.", *calibration, advice])
 
 
 def _holdout(results: Results, best: Best) -> str | None:
@@ -209,6 +214,19 @@ def _permutation(results: Results) -> str | None:
         return None
     shuffles = count(test.permutations, "shuffle")
     return f"Against the whole study rerun on {shuffles} of the outcome, the best model has p {p_value(test.best)}."
+
+
+def _proportionality(results: Results) -> str | None:
+    if (test := results.proportional_hazards) is None or not test.is_doubtful:
+        return None
+    what = f"the effect of {listing(test.drifting, 5)} changes" if test.drifting else "effects change"
+    return f"Hazards are not proportional, as the built-in models assume: {what} over time. Check the calibration."
+
+
+def _left_out(results: Results) -> str | None:
+    if not (names := results.method.left_out):
+        return None
+    return f"Left out for having no form for this kind of outcome: {listing(names)}."
 
 
 def _sample_size(results: Results) -> str | None:

@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from sklearn.metrics import get_scorer
 
-from qohort.engine.losses import MultinomialLoss
+from qohort.engine.losses import MultinomialLoss, SquaredLoss
 from qohort.errors import InputError
-from qohort.models.base import Training
 from qohort.models.fitting.any_estimator import fit_estimator, seeded, weighting
-from qohort.models.qcnn import QCNNClassifier
+from qohort.models.qcnn import QCNNS, QCNNModel
+from qohort.models.training import Training
+from qohort.outcomes.continuous import Continuous
 from qohort.outcomes.folds import Fold
+from qohort.outcomes.outcome import Outcome
+from qohort.outcomes.survival import EVENT, TimeToEvent
 from qohort.runtime.threads import in_threads
+from qohort.statistics.survival.cox import PartialLikelihood, RiskSets
 
 Subset = tuple[int, ...]
 Scorer = Callable[..., float]
@@ -30,8 +34,25 @@ def _minus_log_loss(estimator: Any, X: np.ndarray, labels: np.ndarray, sample_we
     return -float(np.average(loss.of_probabilities(probabilities, labels, floor=1e-15), weights=sample_weight))
 
 
-def scorer_for(scoring: str | Scorer) -> Scorer:
-    return _minus_log_loss if scoring == "neg_log_loss" else get_scorer(scoring)
+def _minus_squared_loss(
+    estimator: Any, X: np.ndarray, y: np.ndarray, sample_weight: Any = None, *, unit: float
+) -> float:
+    return -float(np.average(SquaredLoss().value(estimator.predict(X) / unit, y / unit), weights=sample_weight))
+
+
+def _minus_cox_loss(estimator: Any, X: np.ndarray, y: np.ndarray, sample_weight: Any = None) -> float:
+    """For a row, against that of equal hazards, which only tells how many rows the fold has."""
+    sets = RiskSets(y["event"] == EVENT, y["time"], sample_weight)
+    fitted, equal = (PartialLikelihood(sets, scores) for scores in (estimator.predict(X), np.zeros(len(y))))
+    return (equal.loss - fitted.loss) / sets.weights.sum()
+
+
+def scorer_for(scoring: str | Scorer, outcome: Outcome) -> Scorer:
+    if scoring != "neg_log_loss":
+        return get_scorer(scoring)
+    if isinstance(outcome, Continuous):
+        return partial(_minus_squared_loss, unit=outcome.scale or 1.0)
+    return _minus_cox_loss if isinstance(outcome, TimeToEvent) else _minus_log_loss
 
 
 @dataclass
@@ -78,12 +99,12 @@ class Fitness:
         X, outcome = training.X, training.outcome
         if self._qcnn is None:
             return fit_estimator(self.estimator, X, outcome, training.groups, self.seed, training.sample_weight)
-        return deepcopy(self._qcnn)._fit_checked(training, classes=np.arange(len(outcome.labels)))
+        return deepcopy(self._qcnn)._fit_checked(replace(training, classes=np.arange(len(outcome.labels))))
 
     @cached_property
-    def _qcnn(self) -> QCNNClassifier | None:
+    def _qcnn(self) -> QCNNModel | None:
         """Seeded and checked once, since scikit-learn's cloning and checks take as long as its training."""
-        if type(self.estimator) is not QCNNClassifier:
+        if type(self.estimator) is not QCNNS[self.rows.outcome.kind]:
             return None
         qcnn = seeded(self.estimator, self.seed)
         qcnn._check_parameters()

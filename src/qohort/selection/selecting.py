@@ -1,4 +1,4 @@
-"""A classifier that first chooses its features, from the same rows that it then trains on."""
+"""A model that first chooses its features, from the same rows that it then trains on."""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -10,32 +10,34 @@ from qohort.estimators.parameters import (
     SEED,
     RandomState,
     having,
+    instance,
 )
-from qohort.models.base import Account, Classifier, Training, account_of
+from qohort.models.base import Account, Model, account_of
 from qohort.models.fitting.any_estimator import fit_estimator, weighting
+from qohort.models.forms import Classifier, Regressor, Survival, form_of
+from qohort.models.training import Training
 
 
-class SelectingClassifier(Classifier):
+class SelectingModel(Model):
     """`selector` and then `estimator`, like a pipeline, but one seed and `groups` reach both.
 
     Parameters
     ----------
     selector : a `SwarmSelector`, or another selector with a `random_state` whose `fit` takes `groups`.
-    estimator : any classifier with `predict_proba`.
-    random_state : fixes the search, and the classifier unless it has a seed of its own.
+    estimator : any classifier with `predict_proba`, or for the other outcomes one of qohort's models.
+    random_state : fixes the search, and the estimator unless it has a seed of its own.
 
     Attributes
     ----------
     selected_features_ : the numbers of the chosen columns.
-    estimator_ : the classifier, fitted to those.
+    estimator_ : the estimator, fitted to those.
     """
 
     _rules: ClassVar = {
         "selector": having("fit", "get_support"),
-        "estimator": having("fit", "predict_proba"),
         "random_state": SEED,
     }
-    _stored: ClassVar = Classifier._stored | {"selected_features": "selected_features_", "estimator": "estimator_"}
+    _stored: ClassVar = {"selected_features": "selected_features_", "estimator": "estimator_"}
 
     def __init__(self, selector: Any, estimator: Any, *, random_state: RandomState = None) -> None:
         self.selector = selector
@@ -55,4 +57,36 @@ class SelectingClassifier(Classifier):
         return replace(account_of(self.estimator_), chosen=self.selected_features_.tolist())
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
+        return self.estimator_._scores(X[:, self.selected_features_])
+
+
+@form_of(SelectingModel)
+class SelectingClassifier(SelectingModel, Classifier):
+    """A classifier on chosen features."""
+
+    _rules: ClassVar = SelectingModel._rules | {"estimator": having("fit", "predict_proba")}
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
         return np.log(np.maximum(self.estimator_.predict_proba(X[:, self.selected_features_]), 1e-300))
+
+
+@form_of(SelectingModel)
+class SelectingRegressor(SelectingModel, Regressor):
+    """A regressor on chosen features."""
+
+    _rules: ClassVar = SelectingModel._rules | {"estimator": instance(Regressor, "one of qohort's regressors")}
+
+    def _fit(self, training: Training, rng: np.random.Generator) -> None:
+        super()._fit(training, rng)
+        self.interval_ = self.estimator_.interval_
+
+
+@form_of(SelectingModel)
+class SelectingSurvival(SelectingModel, Survival):
+    """A model of a time to event on chosen features."""
+
+    _rules: ClassVar = SelectingModel._rules | {"estimator": instance(Survival, "one of qohort's survival models")}
+
+    def _fit(self, training: Training, rng: np.random.Generator) -> None:
+        super()._fit(training, rng)
+        self.hazards_ = self.estimator_.hazards_

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import MetaEstimatorMixin
+from sklearn.base import BaseEstimator, MetaEstimatorMixin, is_regressor
 from sklearn.feature_selection import SelectorMixin
 from sklearn.metrics import get_scorer_names
 from sklearn.utils import Tags
@@ -28,10 +28,13 @@ from qohort.estimators.parameters import (
     whole,
 )
 from qohort.features.association import association
-from qohort.models.base import Training, checked_training
-from qohort.models.qcnn import QCNNClassifier
+from qohort.models.qcnn import QCNNS, QCNNModel
+from qohort.models.training import Training, checked_training
+from qohort.outcomes.classes import Classes
+from qohort.outcomes.continuous import Continuous
 from qohort.outcomes.folds import stratified_folds
 from qohort.outcomes.sampling import at_most
+from qohort.outcomes.survival import TimeToEvent
 from qohort.selection.fitness import Fitness, Scorer, Subset, scorer_for
 from qohort.selection.swarms import METHODS
 
@@ -39,9 +42,14 @@ MOST_SUBSETS = 100_000
 KEPT_SUBSETS = 20
 
 
-def quick_qcnn(max_epochs: int = 20, alpha: float = 1.0) -> QCNNClassifier:
+def quick_qcnn(max_epochs: int = 20, alpha: float = 1.0, kind: str = Classes.kind) -> QCNNModel:
     """One short run, which is enough to compare subsets by their main effects."""
-    return QCNNClassifier(early_stopping=False, max_epochs=max_epochs, learning_rate=0.06, alpha=alpha)
+    return QCNNS[kind](early_stopping=False, max_epochs=max_epochs, learning_rate=0.06, alpha=alpha)
+
+
+def thorough_qcnn(kind: str) -> QCNNModel:
+    """Features that matter only together show after more epochs, under a lighter penalty."""
+    return quick_qcnn(35, 0.5, kind)
 
 
 class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
@@ -49,12 +57,14 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
 
     Parameters
     ----------
-    estimator : any classifier. None is a briefly trained `QCNNClassifier`.
+    estimator : any classifier, regressor or survival model. None is a briefly trained QCNN: for a time to event if
+        y is a structured array, for a continuous outcome if it has fractions, and otherwise for classes.
     method : "cuckoo", "abc" (bee colony), "pso" (particle swarm), "aco" (ant colony) or "exhaustive".
     n_features_to_select : the features with the highest positions are taken. None takes any number: those
         whose position is above 0.5.
     size_penalty : λ. Fitness is the score less λ times the share of the searched features that is used.
-    scoring : a scikit-learn scorer or its name. The paper's is "accuracy".
+    scoring : a scikit-learn scorer or its name. The paper's is "accuracy". The default is minus the log loss: for
+        a time to event Cox's, and for a continuous outcome half the squared error over the variance.
     cv : folds.
     population, n_iterations, n_runs : of the swarm. Runs start afresh, and share what has been scored.
     max_subsets : stop after training so many different subsets.
@@ -135,7 +145,7 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Rows with the same entry in `groups` are never split apart. A row counts as `sample_weight` rows."""
-        training, _ = checked_training(self, X, y, groups, sample_weight)
+        training = checked_training(self, self._kind_of(y), X, y, groups, sample_weight)
         table, strata = training.X, training.outcome.strata
         rng = generator(self.random_state)
         columns = np.arange(table.shape[1])
@@ -158,16 +168,25 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
         self.n_fits_ = len(fitness.known) * len(fitness.folds)
         return self
 
+    def _kind_of(self, y: ArrayLike) -> str:
+        values = np.asarray(y)
+        if values.dtype.names:
+            return TimeToEvent.kind
+        if self.estimator is None:
+            is_measured = values.dtype.kind == "f" and np.isfinite(values).all() and (values % 1).any()
+        else:
+            is_measured = isinstance(self.estimator, BaseEstimator) and is_regressor(self.estimator)
+        return Continuous.kind if is_measured else Classes.kind
+
     def _fitness(self, training: Training, rng: np.random.Generator) -> Fitness:
         outcome = training.outcome
         folds = stratified_folds(outcome.strata, training.groups, self.cv, rng)
-        folds = [(rows, held) for rows, held in folds if outcome[rows].has_every_stratum]
+        folds = [(rows, held) for rows, held in folds if outcome[rows].sizes.all()]
         if not folds:
             raise InputError("Too few rows or groups to cross-validate: no fold can train on every class.")
-        # Features that matter only together show after more epochs, under a lighter penalty.
-        estimator = quick_qcnn(35, alpha=0.5) if self.estimator is None else self.estimator
+        estimator = thorough_qcnn(outcome.kind) if self.estimator is None else self.estimator
         penalty = self.size_penalty if self.n_features_to_select is None else 0.0
-        scorer = scorer_for(self.scoring)
+        scorer = scorer_for(self.scoring, outcome)
         seed = int(rng.integers(2**31))
         return Fitness(estimator, training, folds, scorer, penalty, seed, self.max_subsets, self.n_jobs)
 

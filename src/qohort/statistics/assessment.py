@@ -4,19 +4,22 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from qohort.outcomes.outcome import Description, Outcome
+from qohort.outcomes.privacy import PatientOfRow
 from qohort.runtime.records import Record
-from qohort.statistics.charts import CalibrationChart, Chart
+from qohort.statistics.charts import CalibrationChart, Chart, RiskGroups
 from qohort.statistics.intervals import Interval
 from qohort.statistics.scored import Scored
 from qohort.statistics.thresholds import ThresholdRule
+from qohort.words import count
 
 Figures = Mapping[str, Interval]
 """By the name of the metric."""
+ENOUGH_EVENTS = 100  # the usual least for an external validation
 ByModel = Mapping[str, Sequence[Scored]]
 
 
@@ -30,6 +33,8 @@ class Metric:
     is_concordance: bool = False
     """Whether it is a share of pairs of patients, as AUROC is. Its interval is then lopsided near 1."""
     is_calibration: bool = False
+    is_ratio: bool = False
+    """Whether its interval is even on a log scale."""
     by_chance: float | None = None
     """What it is for any model that is no better than chance, where that is fixed."""
 
@@ -57,6 +62,11 @@ class SampleSize(Record):
 
     inlined = "criteria"
 
+    @classmethod
+    def of(cls, parameters: int, needed: int, available: int, criteria: dict[str, int | float]) -> Self:
+        enough = available >= needed
+        return cls(parameters=parameters, needed=needed, available=available, enough=enough, criteria=criteria)
+
 
 class Sentences(ABC):
     """The words for one kind of outcome. The report's frame has no others."""
@@ -72,6 +82,14 @@ class Sentences(ABC):
     validation_calibration: Caption
     validation_note: str
     """How to read the figures."""
+    prediction = "risk"
+    """What a model gives for a patient."""
+    distance = ""
+    """A sentence on what the distance between two predictions is measured in, unless that is plain."""
+    loss = "Log loss"
+    """What the circuits were trained on."""
+    refitting = "turned into a risk by logistic regression"
+    """What is done to an existing score that is no prediction as it stands."""
 
     @abstractmethod
     def outcome(self, data: Description) -> str:
@@ -92,6 +110,20 @@ class Sentences(ABC):
     def events(self, data: Description) -> str:
         """It follows their number."""
         return "of them with the event"
+
+    def compared(self, data: Description, sizes: Mapping[str, int], level: float | None) -> list[tuple[str, str, str]]:
+        """The outcome in training, by its `sizes` or `level`, and here: lines of a table."""
+        return [
+            (f"{data.target} = {label}", f"{sizes[label] / sum(sizes.values()):.0%}", f"{size / data.rows:.0%}")
+            for label, size in data.classes.items()
+            if data.positive in (None, label)
+        ]
+
+    def imprecision(self, data: Description) -> list[str]:
+        """What a verdict says of a cohort that is small for a validation."""
+        if not 0 < (fewest := min(data.classes.values())) < ENOUGH_EVENTS:
+            return []
+        return [f"The smallest class has {count(fewest, 'row')}. Below {ENOUGH_EVENTS}, figures are imprecise."]
 
     def pooling(self, data: Description) -> str:
         """A clause on what the curves are averaged over, beside the rows."""
@@ -151,6 +183,10 @@ class Assessment(ABC):
     @abstractmethod
     def calibration(self, by_repeat: ByModel) -> dict[str, CalibrationChart]:
         """For each model, on one scale."""
+
+    def risk_groups(self, model: str, scored: Scored, patients: PatientOfRow) -> RiskGroups | None:
+        """Where events come over time."""
+        return None
 
     @abstractmethod
     def sample_size(self, repeats: Sequence[Scored], parameters: int, patients: int) -> SampleSize:

@@ -1,14 +1,27 @@
 """Curves as numbers, which the report draws without knowing what they are of. No point is one patient."""
 
-from typing import Literal
+from typing import Literal, Self
 
+import numpy as np
+
+from qohort.outcomes.privacy import rounded
 from qohort.runtime.records import Number, Record
+
+BINS = 15
 
 
 class Axis(Record):
     label: str
     low: float
     high: float
+
+    @classmethod
+    def around(cls, label: str, values: np.ndarray) -> Self:
+        """With a margin, and round ends."""
+        low, high = np.nanmin(values), np.nanmax(values)
+        margin = 0.08 * (high - low) or 1.0
+        low, high = rounded(np.array([low - margin, high + margin]))
+        return cls(label=label, low=low, high=high)
 
 
 class Reference(Record):
@@ -35,6 +48,11 @@ class Histogram(Record):
     heights: list[Number]
     """Of equal bins along the axis. The highest is 1."""
 
+    @classmethod
+    def of(cls, label: str, values: np.ndarray, axis: Axis) -> Self:
+        counts, _ = np.histogram(values.clip(axis.low, axis.high), np.linspace(axis.low, axis.high, BINS + 1))
+        return cls(label=label, heights=(counts / max(counts.max(), 1)).tolist())
+
 
 class CalibrationChart(Record):
     """One model: what was observed in groups of rows with like predictions, and how the predictions spread."""
@@ -46,3 +64,24 @@ class CalibrationChart(Record):
     high: list[Number]
     upwards: Histogram
     downwards: Histogram
+    smooth: Reference | None = None
+
+
+class RiskGroup(Record):
+    label: str
+    incidence: list[Number]
+    """At each of the chart's times, for as long as enough of its patients are followed."""
+    at_risk: list[int | None]
+    """At each of its ticks. None is too few to tell."""
+    predicted: float
+    """The mean risk at the horizon."""
+
+
+class RiskGroups(Record):
+    """What became of the rows to which one model gave low and high risks."""
+
+    model: str
+    time: Axis
+    times: list[float]
+    ticks: list[float]
+    groups: list[RiskGroup]

@@ -35,13 +35,17 @@ def main_interval(by_fold: np.ndarray, outcome: Outcome, groups: np.ndarray | No
     if cautious.low <= assessment.chance:  # with little signal, folds depend on each other more than is corrected for
         interval = cautious
     if assessment.main.is_concordance and interval.high - interval.low < 1e-9:  # perfect folds are not certainty
-        interval = wilson(interval.estimate, outcome.sizes.min())
+        interval = wilson(interval.estimate, outcome.settled_sizes.min())
     if assessment.main.is_concordance and by_fold.size < FEW_FOLDS:  # two sites may agree by luck
-        interval = interval.covering(wilson(interval.estimate, outcome.sizes.min()))
+        interval = interval.covering(wilson(interval.estimate, outcome.settled_sizes.min()))
     if by_fold.size < ENOUGH_FOLDS or groups is not None:
-        patients = np.bincount(outcome.strata, row_weights(outcome.strata, groups))
+        patients = _settled_patients(outcome, row_weights(outcome.strata, groups))
         interval = _at_least_sampling_error(interval, outcome, patients)
     return interval.within(assessment.main.least, assessment.main.most)
+
+
+def _settled_patients(outcome: Outcome, weights: np.ndarray) -> np.ndarray:
+    return np.bincount(outcome.strata, weights * outcome.is_settled)
 
 
 def _at_least_sampling_error(interval: Interval, outcome: Outcome, patients: np.ndarray) -> Interval:
@@ -69,9 +73,9 @@ def pooled_figures(
         for scored, of_row, all_rows in zip(repeats, folds, whole, strict=True)
     ]
     weights = row_weights(outcome.strata, groups)
-    patients = np.bincount(outcome.strata, weights)
+    patients = _settled_patients(outcome, weights)
     trials = assessment.trials(repeats[0])
-    from_strata = _stratum_size_variances(repeats[0], patients)
+    from_strata = _stratum_size_variances(repeats[0], weights)
     metrics = {metric.name: metric for metric in assessment.metrics}
     intervals = {}
     for name in whole[0]:
@@ -85,6 +89,8 @@ def pooled_figures(
             interval = interval.covering(wilson(interval.estimate, trials[name] * weights.mean()))
         elif metrics[name].is_concordance:
             interval = _on_log_odds(interval, patients.min())
+        elif metrics[name].is_ratio:
+            interval = _on_logs(interval)
         if name == assessment.main.name:
             interval = _at_least_sampling_error(interval, outcome, patients)
         intervals[name] = interval.within(metrics[name].least, metrics[name].most)
@@ -104,16 +110,18 @@ def _allowing_for_chance(intervals: dict[str, Interval], outcome: Outcome) -> di
     }
 
 
-def _stratum_size_variances(scored: Scored, patients: np.ndarray) -> dict[str, float]:
+def _stratum_size_variances(scored: Scored, weights: np.ndarray) -> dict[str, float]:
     """Stratified folds all have the same share of events, so they hide that another cohort's would differ.
 
     Doubling a stratum, and doubling the rest, shows how each figure moves with that stratum's size.
     """
+    strata = scored.outcome.fold_strata
+    patients = np.bincount(strata, weights)
     figures = ASSESSMENTS[scored.outcome.kind].figures
     rows = np.arange(len(scored))
     variances = defaultdict[str, float](float)
     for stratum in np.flatnonzero(patients):
-        inside = scored.outcome.strata == stratum
+        inside = strata == stratum
         more = figures(scored[np.r_[rows, rows[inside]]])
         fewer = figures(scored[np.r_[rows, rows[~inside]]])
         for name in more:
@@ -130,6 +138,13 @@ def _on_log_odds(interval: Interval, cases: float) -> Interval:
     return Interval(share, *expit(logit(share) + np.array([-half, half]) / (share * (1 - share))).tolist())
 
 
+def _on_logs(interval: Interval) -> Interval:
+    if not interval.estimate > 0:
+        return Interval(interval.estimate, np.nan, np.nan)
+    factor = np.exp(min(interval.high / interval.estimate - 1, 50))
+    return Interval(interval.estimate, interval.estimate / factor, interval.estimate * factor)
+
+
 def cross_validated(
     repeats: Sequence[Scored], folds: np.ndarray, groups: np.ndarray | None = None
 ) -> dict[str, Interval]:
@@ -141,7 +156,7 @@ def cross_validated(
 
 def single_sample(scored: Scored, groups: np.ndarray | None) -> dict[str, Interval]:
     """For one fixed model on rows that it has never seen."""
-    splits = stratified_folds(scored.outcome.strata, groups, BLOCKS, np.random.default_rng(0))
+    splits = stratified_folds(scored.outcome.fold_strata, groups, BLOCKS, np.random.default_rng(0))
     if not splits:  # a single group gives no measure of variation
         figures = ASSESSMENTS[scored.outcome.kind].figures(scored)
         return {name: Interval(value, np.nan, np.nan) for name, value in figures.items()}

@@ -19,6 +19,12 @@ class Interval:
     def within(self, least: float, most: float) -> "Interval":
         return Interval(*np.clip([self.estimate, self.low, self.high], least, most).tolist())
 
+    def side_of(self, ideal: float, below: str, above: str) -> str:
+        """The words for an interval that lies wholly on one side of the ideal."""
+        if self.high < ideal:
+            return below
+        return above if self.low > ideal else ""
+
     def covering(self, other: "Interval") -> "Interval":
         return Interval(self.estimate, np.fmin(self.low, other.low), np.fmax(self.high, other.high))
 

@@ -13,7 +13,7 @@ class Scored:
     predictions: np.ndarray
     """As `Outcome.predict` gives them."""
     thresholds: np.ndarray
-    """For each row, those that were set without it. A kind of outcome that decides nothing has no columns here."""
+    """For each row, those that were set without it. Of a measurement, the numbers of its prediction interval."""
 
     @classmethod
     def at(cls, outcome: Outcome, predictions: np.ndarray, thresholds: np.ndarray) -> "Scored":
@@ -28,6 +28,8 @@ class Scored:
 
 
 def mean_predictions(scored: Scored) -> dict[str, float]:
-    """By the label of each stratum."""
+    """The mean risk of each stratum, by its label. A measurement has no risks."""
+    if scored.outcome.n_predictions == 1:
+        return {}
     means = np.average(scored.predictions, axis=0, weights=scored.outcome.weights)
     return dict(zip(scored.outcome.labels, means.tolist(), strict=True))

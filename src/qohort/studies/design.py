@@ -17,7 +17,7 @@ from qohort.outcomes.outer_folds import LEAST_PER_FOLD, outer_folds, site_folds
 from qohort.outcomes.privacy import PatientOfRow, patients_in
 from qohort.statistics.assessment import Assessment
 from qohort.statistics.kinds import ASSESSMENTS
-from qohort.studies.catalogue import BASELINE, PROBE
+from qohort.studies.catalogue import BASELINE, CATALOGUES, PROBES, REGRESSIONS
 from qohort.studies.existing_score import SuppliedRisk, supplied_risk
 from qohort.studies.settings import StudySettings
 from qohort.tables import Cohort
@@ -89,15 +89,16 @@ class Design:
     @cached_property
     def estimators(self) -> dict[str, Any]:
         """All that are fitted: the models, their twins, the existing score's and the probes."""
+        kind = self.development.outcome.kind
         estimators = {name: model.estimator for name, model in self.models.items()}
         estimators |= {twin: self.models[name].twin for name, twin in self.twins.items()}
         if self.baseline is not None:
-            estimators[BASELINE.name] = BASELINE.estimator
+            estimators[BASELINE.name] = CATALOGUES[kind][REGRESSIONS[kind]].estimator
         if self.sampling is not None:
             estimators = {name: ForPopulation(own, self.sampling.weights) for name, own in estimators.items()}
         if self.supplied is not None:
             estimators[BASELINE.name] = self.supplied
-        return estimators | dict.fromkeys(self.probes, PROBE)
+        return estimators | dict.fromkeys(self.probes, PROBES[kind])
 
     def is_only_scored(self, name: str) -> bool:
         return name in self.probes or name in self.twins.values()
@@ -131,7 +132,12 @@ def design_study(cohort: Cohort, settings: StudySettings) -> Design:
     if held is not None:
         final_test = rows[held]
         if not final_test.outcome.has_every_stratum:
-            raise InputError(f"The rows where {settings.table.holdout_rule} lack an outcome. Choose another --holdout.")
+            lack = (
+                "lack an event by the horizon, or anyone followed to it"
+                if cohort.codebook.follow_up
+                else "lack an outcome"
+            )
+            raise InputError(f"The rows where {settings.table.holdout_rule} {lack}. Choose another --holdout.")
         if sampling is not None:  # it may have been drawn with another share of cases
             own = case_control(final_test.outcome, sampling.prevalence)
             final_test = replace(final_test, outcome=own.of(final_test.outcome))
@@ -190,8 +196,6 @@ def probe_name(suspects: Sequence[str]) -> str:
 
 
 def _require_suited(model: ModelSpec, outcome: Outcome) -> None:
-    if outcome.kind not in model.outcomes:
-        raise InputError(f"{model.name} does not predict an outcome of the kind {outcome.kind!r}. Leave it out.")
     for estimator in (model.estimator, model.twin) if model.twin is not None else (model.estimator,):
         if isinstance(estimator, type) or not outcome.suits(estimator):
             raise InputError(f"{model.name} must be {outcome.suited}.")

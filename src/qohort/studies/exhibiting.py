@@ -8,9 +8,11 @@ import pandas as pd
 
 from qohort.engine.training import Trained
 from qohort.models.base import Account, account_of
-from qohort.models.hamiltonian import HamiltonianClassifier
+from qohort.models.hamiltonian.model import HamiltonianModel
 from qohort.models.population import ForPopulation
 from qohort.outcomes.classes import reweighted
+from qohort.outcomes.continuous import Continuous
+from qohort.outcomes.survival import TimeToEvent
 from qohort.statistics.charts import Axis
 from qohort.studies.baseline import scored_rows
 from qohort.studies.catalogue import BASELINE
@@ -18,6 +20,7 @@ from qohort.studies.design import Design
 from qohort.studies.exhibits import DrawnCircuit, EffectCurve, Effects, Exhibits, LossCurves, Workings, looks
 from qohort.studies.running import ModelFits
 from qohort.tables import Codebook
+from qohort.words import duration
 
 MOST_EFFECTS = 8
 POINTS_OF_AN_EFFECT = 80
@@ -36,12 +39,14 @@ def exhibit(design: Design, codebook: Codebook, ranked: Mapping[str, ModelFits],
         by_repeat[score.name] = [scored[known] for scored in score.repeats]
         by_fold[score.name] = score.by_fold_of(known)
         calibrated = by_repeat if design.supplied else calibrated
+    best = next(iter(finished))
     accounts = {name: account_of(fits.final_model[1]) for name, fits in finished.items()}
-    additive = [fits for fits in finished.values() if isinstance(_as_fitted(fits), HamiltonianClassifier)]
+    additive = [fits for fits in finished.values() if isinstance(_as_fitted(fits), HamiltonianModel)]
     return Exhibits(
         looks=styles,
         charts=design.assessment.charts(by_repeat, by_fold),
         calibration=design.assessment.calibration(calibrated),
+        risk_groups=design.assessment.risk_groups(best, finished[best].repeats[0], design.development.patients),
         workings={name: _workings(account) for name, account in accounts.items() if account.circuits},
         effects=_effects(additive[0], codebook) if additive else None,
     )
@@ -71,7 +76,8 @@ def _effects(fits: ModelFits, codebook: Codebook) -> Effects | None:
     """Of the features that move the score most. Of several classes, the rarest one's."""
     encoding, model = fits.final_model[0], _as_fitted(fits)
     rows = fits.design.development
-    label = int(rows.outcome.sizes.argmin()) if rows.outcome.positive is None else 1
+    outcome = rows.outcome
+    label = int(outcome.sizes.argmin()) if len(outcome.labels) > 2 else None
     sample = encoding.frame(rows.features.iloc[:: 1 + len(rows) // 2000])
     spreads = model.contributions(sample, label).iloc[:, 1 : 1 + sample.shape[1]].std()
     personal = codebook.personal
@@ -81,21 +87,37 @@ def _effects(fits: ModelFits, codebook: Codebook) -> Effects | None:
     curves = {name: model.risk_curve(name, label) for name in spreads.drop(list(unnamed)).nlargest(MOST_EFFECTS).index}
     if not curves:
         return None
-    if sampling := fits.design.sampling:
-        for curve in curves.values():
-            curve["risk"] = reweighted(np.c_[1 - curve["risk"], curve["risk"]], sampling.weights)[:, 1]
+    predictions = {name: _predictions(curve, model, fits.design) for name, curve in curves.items()}
+    every = np.concatenate(list(predictions.values()))
+    if isinstance(outcome, Continuous):
+        quantity, axis = f"predicted {codebook.target}", Axis.around("Prediction", every)
+    else:
+        by = f" by {duration(outcome.horizon, outcome.unit)}" if isinstance(outcome, TimeToEvent) else ""
+        quantity = f"risk of {codebook.target} = {outcome.positive if label is None else outcome.labels[label]}{by}"
+        axis = Axis(label="Risk", low=0, high=min(1.0, 1.1 * every.max()))
     return Effects(
         model=fits.name,
-        quantity=f"risk of {codebook.target} = {rows.outcome.labels[label]}",
-        axis=Axis(label="Risk", low=0, high=min(1.0, 1.1 * max(curve["risk"].max() for curve in curves.values()))),
-        curves=[_effect(name, curve) for name, curve in curves.items()],
+        quantity=quantity,
+        axis=axis,
+        curves=[_effect(name, curve["value"].to_numpy(), predictions[name]) for name, curve in curves.items()],
         pairs=[pair for pair in model.interactions(label) if unnamed.isdisjoint(pair)],
     )
 
 
-def _effect(feature: str, curve: pd.DataFrame) -> EffectCurve:
+def _predictions(curve: pd.DataFrame, model: Any, design: Design) -> np.ndarray:
+    outcome = design.development.outcome
+    if isinstance(outcome, TimeToEvent):
+        scores = np.tile([terms.intercept for terms in model.terms_], (len(curve), 1))
+        scores[:, 0] += curve["contribution"].to_numpy()
+        return outcome.from_scores(model, scores)[:, 1]
+    if isinstance(outcome, Continuous):
+        return curve["prediction"].to_numpy()
+    risks = curve["risk"].to_numpy()
+    return reweighted(np.c_[1 - risks, risks], design.sampling.weights)[:, 1] if design.sampling else risks
+
+
+def _effect(feature: str, values: np.ndarray, risks: np.ndarray) -> EffectCurve:
     """Few patients lie near a measurement's ends, so it is given on a round grid inside them."""
-    values, risks = curve["value"].to_numpy(), curve["risk"].to_numpy()
     if len(values) <= 2:
         return EffectCurve(feature=feature, values=values.tolist(), predictions=risks.tolist())
     trim = len(values) // 16

@@ -9,7 +9,7 @@ from pydantic import Field
 from qohort.circuits import GATES, Circuit, Input, Operation, Weight
 from qohort.models.specification import Line, ModelSpec
 from qohort.runtime.records import Number, Record
-from qohort.statistics.charts import Axis, CalibrationChart, Chart
+from qohort.statistics.charts import Axis, CalibrationChart, Chart, RiskGroups
 
 MOST_GATES_DRAWN = 260
 _SPARE_COLOURS = ("#117733", "#aa4499", "#b8a03c", "#5b7fa6")
@@ -104,5 +104,6 @@ class Exhibits(Record):
     looks: dict[str, Look]
     charts: dict[str, Chart] = Field(default_factory=dict)
     calibration: dict[str, CalibrationChart] = Field(default_factory=dict)
+    risk_groups: RiskGroups | None = None
     workings: dict[str, Workings] = Field(default_factory=dict)
     effects: Effects | None = None

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from qohort.statistics.classes.metrics import auroc, auroc_error
+from qohort.statistics.classes.metrics import auroc_error
+from qohort.statistics.kinds import ASSESSMENTS
 from qohort.tables import Cohort
 from qohort.tables.names import words
 
@@ -25,6 +26,10 @@ class SuppliedRisk(BaseEstimator):
     def fit(self, X: Any, y: np.ndarray) -> Self:
         return self
 
+    def predict_risk(self, X: Any, times: Any) -> np.ndarray:
+        """Of a time to event, it is taken to be by the horizon."""
+        return self.predict_proba(X)[:, 1:]
+
     def predict_proba(self, X: Any) -> np.ndarray:
         chance = np.asarray(X, float)[:, 0] / self.whole
         return np.c_[chance, 1 - chance] if self.of_no_event else np.c_[1 - chance, chance]
@@ -39,8 +44,8 @@ def supplied_risk(cohort: Cohort, development: np.ndarray) -> SuppliedRisk | Non
         return None
     rows = development[column.iloc[development].notna().to_numpy()]
     chance, outcome = column.to_numpy()[rows], cohort.outcome[rows]
-    concordance = auroc(outcome.y, np.c_[-chance, chance])
-    return SuppliedRisk(whole, of_no_event=bool(concordance + 2 * auroc_error(0.5, outcome.sizes) < 0.5))
+    concordance = ASSESSMENTS[outcome.kind].score(outcome, np.c_[-chance, chance])
+    return SuppliedRisk(whole, of_no_event=bool(concordance + 2 * auroc_error(0.5, outcome.settled_sizes) < 0.5))
 
 
 def _whole(values: np.ndarray, cohort: Cohort, development: np.ndarray) -> float | None:

@@ -83,7 +83,7 @@ def _fit_and_score(design: Design, task: Task) -> Fit:
     def held_out() -> np.ndarray:
         """Of the training rows, from inner folds."""
         predictions = np.full((len(training), training.outcome.n_predictions), np.nan)
-        for inner, outer in stratified_folds(training.outcome.strata, training.groups, THRESHOLD_FOLDS, rng):
+        for inner, outer in stratified_folds(training.outcome.fold_strata, training.groups, THRESHOLD_FOLDS, rng):
             if training.outcome[inner].has_every_stratum:
                 predictions[outer] = predict(*fit(training[inner]), training[outer])
         return predictions
@@ -95,7 +95,10 @@ def _fit_and_score(design: Design, task: Task) -> Fit:
 
     account = account_of(estimator)
     selected = tuple(dict.fromkeys(encoding.features[number].column for number in account.chosen))
-    thresholds = design.assessment.thresholds(settings.threshold, training.outcome, held_out)
+    if account.interval is None:
+        thresholds = design.assessment.thresholds(settings.threshold, training.outcome, held_out)
+    else:
+        thresholds = account.interval.numbers
     result = Fit(predictions, thresholds, selected, account.is_entangled)
     if task.fold == FINAL:
         return replace(result, model=(encoding, estimator))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from qohort.devices.backends.finding import runner_for
 from qohort.devices.device import Device
 from qohort.devices.recipes import recipe_of
 from qohort.devices.resources import resources_of
-from qohort.devices.sampling import sampled_probabilities
+from qohort.devices.sampling import Link, sampled_scores
 from qohort.errors import InputError
 from qohort.outcomes.outcome import Outcome
 from qohort.outcomes.sampling import at_most
@@ -61,21 +62,23 @@ def try_out(
     n_rows = affordable if device is None else min(affordable, MOST_ON_BACKEND)
     rows = at_most(n_rows, np.arange(len(X)), outcome.strata, rng)
     sample = X.iloc[rows]
-    sampled = [sampled_probabilities(recipe, sample.to_numpy(), shots, rng, DRAWS) for shots in SHOTS]
+    link = partial(outcome.from_scores, estimator)
+    scores = [sampled_scores(recipe, sample.to_numpy(), shots, rng, DRAWS) for shots in SHOTS]
+    sampled = [link(of_level).reshape(len(rows), DRAWS, -1) for of_level in scores]
     trial = HardwareTrial(rows, outcome.predict(estimator, sample), np.stack(sampled, axis=1))
     if device is None:
         return trial
     try:
-        return replace(trial, backend=_on_backend(estimator, sample, device))
+        return replace(trial, backend=_on_backend(estimator, sample, device, link))
     except (InputError, OSError) as error:  # a device that is too small must not cost the model its other figures
         return replace(trial, error=str(error))
 
 
-def _on_backend(estimator: Any, X: pd.DataFrame, device: Device) -> dict[str, np.ndarray]:
+def _on_backend(estimator: Any, X: pd.DataFrame, device: Device, link: Link) -> dict[str, np.ndarray]:
     if not (mitigation := runner_for(device).mitigation):
-        return {"your estimator": device.predict_proba(estimator, X)}
+        return {"your estimator": device.run(estimator, X, link).predictions}
     ways = {"not mitigated": "none"} | ({} if mitigation == "none" else {"mitigated": mitigation})
-    return {name: replace(device, mitigation=way).predict_proba(estimator, X) for name, way in ways.items()}
+    return {name: replace(device, mitigation=way).run(estimator, X, link).predictions for name, way in ways.items()}
 
 
 def readiness(final: Any, trials: Sequence[HardwareTrial], tried: Scored) -> Hardware:
@@ -89,10 +92,10 @@ def readiness(final: Any, trials: Sequence[HardwareTrial], tried: Scored) -> Har
 
     def on_backend(name: str, predictions: np.ndarray) -> BackendRun:
         figures = cross_validated([replace(tried, predictions=predictions)], folds[None])
-        return BackendRun(run=name, risk_error=risk_error(predictions, exact), figures=figures)
+        return BackendRun(run=name, risk_error=risk_error(predictions, exact, tried.outcome), figures=figures)
 
     resources = resources_of(recipe_of(final))
-    errors = [risk_error(draws, exact) for draws in by_level]
+    errors = [risk_error(draws, exact, tried.outcome) for draws in by_level]
     needed = {precision: shots_needed(errors, precision) for precision in PRECISIONS}
     error = next((trial.error for trial in trials if trial.error), None)
     runs = None
@@ -116,9 +119,9 @@ def readiness(final: Any, trials: Sequence[HardwareTrial], tried: Scored) -> Har
     )
 
 
-def risk_error(probabilities: np.ndarray, exact: np.ndarray) -> float:
-    """The root mean square distance from the exact risks."""
-    return float(np.sqrt(np.mean(np.square(probabilities - exact))))
+def risk_error(predictions: np.ndarray, exact: np.ndarray, outcome: Outcome) -> float:
+    """The root mean square distance from the exact ones. Of a measurement, in its standard deviations."""
+    return float(np.sqrt(np.mean(np.square(predictions - exact))) / outcome.scale)
 
 
 def shots_needed(errors: Sequence[float], precision: float) -> int:

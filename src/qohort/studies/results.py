@@ -11,6 +11,7 @@ from qohort.statistics.assessment import Assessment, SampleSize
 from qohort.statistics.comparisons import Best, Comparison
 from qohort.statistics.intervals import Interval
 from qohort.statistics.kinds import ASSESSMENTS
+from qohort.statistics.survival.proportionality import Proportionality
 from qohort.studies.exhibits import Exhibits
 from qohort.tables.finding import Finding
 
@@ -65,7 +66,7 @@ class Data(Description):
     groups: int | None
     sites: HeldOutSites | None
     follow_up: list[str]
-    """Columns which show that patients were followed for different times."""
+    """Columns which show that patients were followed for different times, the surest first."""
     findings: list[Finding]
     sha256: str
 
@@ -80,6 +81,8 @@ class Method(Record):
     baseline: str | None
     device: str | None
     versions: dict[str, str]
+    left_out: list[str] | None = None
+    """The built-in models that have no form for this kind of outcome."""
 
 
 class Chosen(Record):
@@ -196,6 +199,7 @@ class Results(Record):
     comparisons: list[Comparison] = Field(default_factory=list)
     entanglement: list[Comparison] = Field(default_factory=list)
     sample_size: SampleSize | None = None
+    proportional_hazards: Proportionality | None = None
     baseline: ExistingScore | None = None
     permutation_test: PermutationTest | None = None
     suspects: Suspects | None = None

@@ -12,8 +12,8 @@ from qohort.statistics.intervals import Interval
 from qohort.studies.design import Rows
 from qohort.studies.results import Subgroup
 from qohort.studies.running import ModelFits
+from qohort.tables.outcome.target import RARE
 from qohort.tables.strata import GAPS
-from qohort.tables.target import RARE
 
 
 def subgroup_figures(fits: ModelFits, masks: Mapping[str, np.ndarray]) -> dict[str, Subgroup]:
@@ -27,9 +27,8 @@ def subgroup_figures(fits: ModelFits, masks: Mapping[str, np.ndarray]) -> dict[s
     is_hidden[is_known] = withheld(patients[is_known]).any(axis=1)
     subgroups = {}
     for (name, inside), of_strata, hide in zip(members.items(), patients, is_hidden, strict=True):
-        figures = (
-            of_subgroup(fits.repeats, fits.design.folds, rows.groups, inside) if are_enough(of_strata).all() else {}
-        )
+        can_be_judged = are_enough(of_strata).all() and rows.outcome[inside].has_every_stratum
+        figures = of_subgroup(fits.repeats, fits.design.folds, rows.groups, inside) if can_be_judged else {}
         subgroups[name] = Subgroup(
             rows=int(inside.sum()),
             events=None if hide else rows.outcome[inside].events,

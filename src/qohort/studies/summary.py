@@ -14,11 +14,12 @@ from qohort.statistics.comparisons import Comparison, compare, ranked, side_by_s
 from qohort.statistics.estimates import cross_validated
 from qohort.statistics.permutation import permutation_p
 from qohort.studies.baseline import assess_score
-from qohort.studies.catalogue import BASELINE, CATALOGUE
+from qohort.studies.catalogue import BASELINE, CATALOGUES
 from qohort.studies.cohort_table import describe_cohort
 from qohort.studies.design import MOST_SUSPECTS_ALONE, MOST_SUSPECTS_TOGETHER, Design, probe_name
 from qohort.studies.exhibiting import exhibit
 from qohort.studies.hardware import readiness
+from qohort.studies.hazard_check import check_hazards
 from qohort.studies.results import (
     Chosen,
     Data,
@@ -35,6 +36,7 @@ from qohort.studies.results import (
 from qohort.studies.running import ModelFits
 from qohort.studies.subgroups import subgroup_figures
 from qohort.tables import Cohort
+from qohort.tables.finding import LEAKS
 
 
 def summarise(cohort: Cohort, design: Design, fits: Mapping[str, ModelFits]) -> Results:
@@ -56,6 +58,7 @@ def summarise(cohort: Cohort, design: Design, fits: Mapping[str, ModelFits]) -> 
     tests = dict(compare(scores, rows.outcome, rows.groups, list(zip(quantum, classical, strict=False))))
     tests["entanglement"] = _against_twins(design, fits, finished)
     tests["sample_size"] = _sample_size(design, fits[finished[0]], results.data.patients)
+    tests["proportional_hazards"] = check_hazards(design, cohort.codebook)
     if design.baseline is not None:
         tests["baseline"] = assess_score(design, cohort.target, fits, finished)
     if design.settings.permutations:
@@ -81,10 +84,16 @@ def _data(cohort: Cohort, design: Design) -> Data:
         patients=cohort.count_patients(rows.numbers),
         groups=count_groups(None if cohort.groups is None else cohort.groups[rows.numbers]),
         sites=_sites(cohort, design),
-        follow_up=[name for name, leak in cohort.leaks.items() if leak.is_time],
+        follow_up=_follow_up(cohort),
         findings=list(cohort.findings),
         sha256=cohort.sha256,
     )
+
+
+def _follow_up(cohort: Cohort) -> list[str]:
+    surest = [entry.name for entry in cohort.codebook.with_role("time")]
+    others = [name for name, leak in cohort.leaks.items() if leak.is_time and leak.kind in LEAKS]
+    return list(dict.fromkeys(surest + others))
 
 
 def _sites(cohort: Cohort, design: Design) -> HeldOutSites | None:
@@ -129,6 +138,7 @@ def _method(design: Design) -> Method:
         baseline=design.baseline,
         device=None if settings.device is None else str(settings.device),
         versions={"python": platform.python_version()} | versions(),
+        left_out=list(settings.left_out) or None,
     )
 
 
@@ -136,7 +146,7 @@ def _model(fits: ModelFits, cohort: Cohort) -> ModelResult:
     design = fits.design
     spec = design.models[fits.name]
     title = spec.title or spec.name
-    built_in = any(spec.estimator is known.estimator for known in CATALOGUE.values())
+    built_in = any(spec.estimator is known.estimator for known in CATALOGUES[cohort.outcome.kind].values())
     if fits.error:
         return ModelResult(title=title, kind=spec.kind, built_in=built_in, status="failed", error=fits.error)
     subgroups = {column: subgroup_figures(fits, masks) for column, masks in cohort.subgroups.items()}

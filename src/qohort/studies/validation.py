@@ -5,8 +5,10 @@ from typing import Any
 
 from qohort.devices.cost import Cost
 from qohort.models.specification import ModelSpec
+from qohort.outcomes.continuous import Continuous
 from qohort.outcomes.groups import count_groups
 from qohort.outcomes.outcome import Description, Outcome
+from qohort.outcomes.privacy import PatientOfRow, can_describe
 from qohort.predictors import shift
 from qohort.predictors.predictions import Predictions
 from qohort.predictors.predictor import Predictor
@@ -17,10 +19,11 @@ from qohort.statistics.estimates import single_sample
 from qohort.statistics.intervals import Interval
 from qohort.statistics.kinds import ASSESSMENTS
 from qohort.statistics.scored import Scored, mean_predictions
-from qohort.studies.catalogue import CATALOGUE
+from qohort.studies.catalogue import CATALOGUES
 from qohort.studies.exhibits import Exhibits, looks
 from qohort.studies.hardware import risk_error
 from qohort.tables import Finding
+from qohort.words import is_known
 
 
 class ValidatedModel(Record):
@@ -31,6 +34,9 @@ class ValidatedModel(Record):
     rows: int
     classes: dict[str, int]
     metric: Interval
+    horizon: float | None = None
+    level: float | None = None
+    """The incidence of a time to event, if the horizon is the same, or the mean of a continuous outcome."""
 
 
 class ValidationData(Description):
@@ -75,7 +81,7 @@ def summarise_validation(
     predictor: Predictor, target: str, outcome: Outcome, predictions: Predictions
 ) -> ValidationResults:
     patients, training = predictions.patients, predictor.training
-    scored = Scored.at(outcome, predictions.probabilities, predictor.thresholds)
+    scored = Scored.at(outcome, predictions.values, predictor.thresholds)
     profile = profile_of(patients.features, outcome, patients.grouping.patients)
     personal = predictor.codebook.personal
     return ValidationResults(
@@ -84,7 +90,9 @@ def summarise_validation(
             thresholds=predictor.thresholds.tolist(),
             rows=training.rows,
             classes=dict(zip(outcome.labels, training.class_sizes, strict=True)),
-            metric=predictor.auroc,
+            metric=predictor.main_figure,
+            horizon=predictor.horizon,
+            level=training.level if is_known(training.level) and predictions.thresholds is not None else None,
         ),
         data=ValidationData(
             **dict(outcome.describe(target)),
@@ -101,7 +109,7 @@ def summarise_validation(
         mean_risks=mean_predictions(scored),
         differences=[line for line in shift.differences(training, profile) if line.column not in personal],
         device=_against_exact(predictions, scored),
-        exhibits=_exhibits(predictor, scored),
+        exhibits=_exhibits(predictor, scored, patients.grouping.patients),
     )
 
 
@@ -111,14 +119,23 @@ def _against_exact(predictions: Predictions, scored: Scored) -> OnDevice | None:
     return OnDevice(
         where=measured.where,
         cost=measured.cost,
-        risk_error=risk_error(measured.probabilities, measured.exact),
+        risk_error=risk_error(measured.predictions, measured.exact, scored.outcome),
         exact_performance=single_sample(replace(scored, predictions=measured.exact), predictions.patients.groups),
     )
 
 
-def _exhibits(predictor: Predictor, scored: Scored) -> Exhibits:
-    styles = looks([CATALOGUE.get(predictor.name) or ModelSpec(predictor.name, predictor.estimator)])
-    if not scored.outcome.has_every_stratum:
+def _exhibits(predictor: Predictor, scored: Scored, patients: PatientOfRow) -> Exhibits:
+    styles = looks(
+        [CATALOGUES[scored.outcome.kind].get(predictor.name) or ModelSpec(predictor.name, predictor.estimator)]
+    )
+    if not scored.outcome.has_every_stratum or (
+        isinstance(scored.outcome, Continuous) and not can_describe(len(scored) // 2)
+    ):
         return Exhibits(looks=styles)
     assessment, parts = ASSESSMENTS[scored.outcome.kind], {predictor.name: [scored]}
-    return Exhibits(looks=styles, charts=assessment.charts(parts, parts), calibration=assessment.calibration(parts))
+    return Exhibits(
+        looks=styles,
+        charts=assessment.charts(parts, parts),
+        calibration=assessment.calibration(parts),
+        risk_groups=assessment.risk_groups(predictor.name, scored, patients),
+    )

@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from qohort.errors import InputError
+from qohort.outcomes.classes import Classes
 from qohort.outcomes.groups import count_groups
 from qohort.outcomes.outcome import Description, Outcome
+from qohort.outcomes.survival import TimeToEvent
 from qohort.tables.audit.oddities import too_few_events
 from qohort.tables.audit.ranking import ranked
 from qohort.tables.audit.screening import Screening, screen, unfit_columns
@@ -24,10 +26,11 @@ from qohort.tables.joining import joined
 from qohort.tables.leaks.evidence import Leak
 from qohort.tables.leaks.search import find_leaks
 from qohort.tables.linking.grouping import Grouper, Grouping, Keys
+from qohort.tables.outcome.reading import outcomes_of, target_of
+from qohort.tables.outcome.target import about_outcome, without_rare_values
 from qohort.tables.proposal import propose, roles_of
 from qohort.tables.settings import TableSettings, listed
 from qohort.tables.strata import held_rows, site_masks, subgroups_by
-from qohort.tables.target import about_outcome, read_target, without_rare_values
 from qohort.tables.typed import TypedColumn, TypedTable
 from qohort.tables.wishes import Wishes, wishes_for
 
@@ -95,23 +98,24 @@ def load_cohort(source: Source, settings: TableSettings) -> Cohort:
     """Reads a file or DataFrame and audits it. The outcomes of a final test decide nothing."""
     whole, wishes, about_joins = _open(source, settings)
     editor = Editor(wishes)
-    whole = editor.edit(whole, [wishes.target], meant=settings.positive)
-    target = read_target(whole.parsed[wishes.target], listed(settings.positive), whole.codes.get(wishes.target, {}))
+    whole = editor.edit(whole, [wishes.target], meant=[*listed(settings.positive), *listed(settings.competing)])
+    target = target_of(whole, wishes, settings)
     labelled = target.codes >= 0
-    target = replace(target, codes=target.codes[labelled])
+    target, rows = target.where(labelled), np.flatnonzero(labelled) + 1
     raw = editor.edit(whole.where(labelled), (name for name in whole.columns if name != target.name))
     table = TypedTable(raw, wishes)
     held = held_rows(table, wishes.holdout, settings.holdout[1]) if settings.holdout and wishes.holdout else None
     audited = np.ones(len(raw), bool) if held is None else ~held
-    if not target.outcome[audited].has_every_stratum:
+    outcome, follow_up, about_horizon = outcomes_of(target, raw, wishes, settings.horizon, rows, audited)
+    if not outcome[audited].has_every_stratum:
         raise InputError("The rows outside the final test lack an outcome. Choose another --holdout.")
 
-    found = survey(table, target.name, target.codes, wishes.wants)
+    found = survey(table, target.name, outcome.strata, wishes.wants)
     keys = Keys(wishes.named("patient"), wishes.named("site"), wishes.named("group"), wishes.holdout)
-    grouper = Grouper(table, found.tallies, found.identifiers, keys, target.name, target.codes)
+    grouper = Grouper(table, found.tallies, found.identifiers, keys, target.name, outcome.strata)
     unfit = unfit_columns(table, found, _filled_elsewhere(whole, labelled), target.name)
     candidates = _candidates(found, unfit, wishes, keys)
-    leaks = find_leaks(candidates, raw.labels, wishes.named("time"), target, audited, grouper.patients)
+    leaks = find_leaks(candidates, raw.labels, wishes.named("time"), target, outcome, audited, grouper.patients)
     screening = screen(table, found, unfit, leaks, wishes, grouper.patients)
     _require_predictors(screening, wishes)
     grouping = grouper.grouping([table.tally(name) for name in screening.predictors])
@@ -119,11 +123,13 @@ def load_cohort(source: Source, settings: TableSettings) -> Cohort:
         screening = screen(table, found, unfit, leaks, wishes, grouping.patients)
     target = without_rare_values(target, table.raw.parsed[target.name], grouping.patients)
     roles = roles_of(wishes, found, screening, leaks, grouping.key)
-    codebook = propose(raw, wishes, target, roles, screening, editor.edits)
+    codebook = propose(raw, wishes, target, roles, screening, editor.edits, follow_up)
+    if isinstance(outcome, Classes | TimeToEvent):  # rare values have lost their names
+        outcome = replace(outcome, names=codebook.labels)
 
     unlabelled = int((~labelled).sum())
     findings = [*about_joins, *editor.findings, *about_outcome(target, unlabelled), *grouping.findings]
-    findings += [*screening.findings, *too_few_events(target.outcome, len(screening.predictors))]
+    findings += [*about_horizon, *screening.findings, *too_few_events(outcome, len(screening.predictors))]
     subgroups = {
         by: subgroups_by(table, raw.names.require(by, "--subgroup"), grouping.patients)
         for by in listed(settings.subgroup)
@@ -134,9 +140,9 @@ def load_cohort(source: Source, settings: TableSettings) -> Cohort:
         codebook=codebook,
         features=_frame(screening.predictors, len(raw)),
         aside=_frame(screening.aside, len(raw)),
-        outcome=target.outcome,
+        outcome=outcome,
         grouping=grouping,
-        rows=np.flatnonzero(labelled) + 1,
+        rows=rows,
         identifiers=raw.as_written([entry.name for entry in codebook.with_role(*NAMING_ROLES)]),
         unlabelled=unlabelled,
         exclusions=screening.exclusions,
@@ -169,7 +175,7 @@ def _filled_elsewhere(table: RawTable, labelled: np.ndarray) -> set[str]:
 
 def _candidates(found: Survey, unfit: Mapping[str, Exclusion], wishes: Wishes, keys: Keys) -> dict[str, Tally]:
     """The columns to search for leaks. A dropped follow-up time is among them, since it points to its siblings."""
-    others = {wishes.target, keys.patient, keys.site, keys.group}
+    others = {wishes.target, *wishes.times, keys.patient, keys.site, keys.group}
     is_usable = {name: name not in unfit or wishes.roles.get(name) == "predictor" for name in found.tallies}
     return {name: tally for name, tally in found.tallies.items() if is_usable[name] and name not in others}
 

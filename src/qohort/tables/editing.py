@@ -16,8 +16,8 @@ from qohort.tables.cells.text import Spellings, key
 from qohort.tables.codebook import NAMING_ROLES
 from qohort.tables.files.raw import RawTable
 from qohort.tables.finding import Finding
+from qohort.tables.outcome.target import MAX_CLASSES
 from qohort.tables.settings import EVERY_COLUMN, listed
-from qohort.tables.target import MAX_CLASSES
 from qohort.tables.wishes import Wishes
 from qohort.words import count, listing
 

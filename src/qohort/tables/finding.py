@@ -10,7 +10,8 @@ from qohort.words import count, listing
 
 FindingKind = Literal[
     # What changes the result, from the most weighty down
-    "kept", "leak", "suspect", "unlabelled", "blank outcome", "join", "group", "duplicates", "missing code",
+    "kept", "leak", "suspect", "horizon", "unlabelled", "blank outcome", "join", "group", "duplicates",
+    "missing code",
     "out of range", "unseen category", "identifier", "free text", "date", "elsewhere", "requested", "odd cells",
     # What might
     "strong", "zeros", "coded", "few events", "mixed", "mostly missing", "outliers",

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from qohort.errors import InputError
-from qohort.outcomes.classes import Classes
 from qohort.outcomes.outcome import Outcome
 from qohort.outcomes.privacy import FEWEST_PATIENTS
+from qohort.outcomes.survival import CENSORED
 from qohort.tables.audit.identifiers import identity_by_name
 from qohort.tables.audit.ranking import ranked
 from qohort.tables.audit.survey import survey
@@ -26,10 +26,12 @@ from qohort.tables.files.raw import RawTable
 from qohort.tables.files.source import Source, open_table
 from qohort.tables.finding import Finding, unlabelled_rows
 from qohort.tables.linking.grouping import Grouper, Grouping, Keys
-from qohort.tables.settings import EVERY_COLUMN, Missing
-from qohort.tables.target import BLANK, RARE, means_undecided
+from qohort.tables.outcome.status import means_censored
+from qohort.tables.outcome.target import BLANK, RARE, means_undecided
+from qohort.tables.outcome.times import in_unit_of, read_times
+from qohort.tables.settings import EVERY_COLUMN, ColumnNames, Missing
 from qohort.tables.typed import TypedTable
-from qohort.tables.wishes import declared_missing
+from qohort.tables.wishes import declared_missing, split_names
 from qohort.words import count, listing
 
 
@@ -42,6 +44,7 @@ class Reading:
     encoding: str | None = None
     patient: str | None = None
     group: str | None = None
+    time: ColumnNames = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,9 @@ def load_patients(source: Source, codebook: Codebook, reading: Reading, *, with_
     """One row for each data row of the file; `with_outcome` leaves out those that have no outcome."""
     needed = codebook.with_role("predictor", "outcome") if with_outcome else codebook.with_role("predictor")
     table = open_table(source, reading.sheet, [entry.heading for entry in needed], reading.encoding)
+    if names := split_names(table, reading.time):
+        codebook = codebook.with_times([table.names.require(name, "--time") for name in names])
+    needed += codebook.times if with_outcome else []
     found = _locate(table, needed)
     # A few rows may not show that "18.500" is thousands, but the training table did.
     unsure = [entry for entry in needed if table.decimal is None and entry.column and entry.column.decimal_comma]
@@ -74,16 +80,20 @@ def load_patients(source: Source, codebook: Codebook, reading: Reading, *, with_
         identifiers = table.as_written(_identifiers(table, codebook, found.values()))
         return Patients(features, identifiers, np.arange(len(table)) + 1, ranked(findings), table.notes)
 
-    codes, about_outcome = _outcome(table, found[codebook.target], codebook)
-    labelled = codes >= 0
-    unlabelled = int((~labelled).sum())
-    table = table.where(labelled)
-    outcome = Classes(codes[labelled], codebook.labels)
+    target = found[codebook.target]
+    values, about_outcome = _codes(table, target, codebook) if codebook.classes else _measured(table, target, codebook)
+    labelled = values >= 0 if codebook.classes else ~np.isnan(values)
+    unlabelled, rows = int((~labelled).sum()), np.flatnonzero(labelled) + 1
+    table, times = table.where(labelled), None
+    if codebook.follow_up:
+        names = [found[entry.name] for entry in codebook.times]
+        times, about_times = in_unit_of(codebook.follow_up, read_times(table, names, rows, codebook.times[-1].unit))
+        about_outcome += about_times
+    outcome = codebook.outcome_of(values[labelled], times)
     features, findings = _features(table, codebook, found)
     grouping = _grouping(table, codebook, reading, found, features, outcome)
     findings = [*unlabelled_rows(codebook.target, unlabelled), *about_outcome, *grouping.findings, *findings]
     identifiers = table.as_written(_identifiers(table, codebook, found.values()))
-    rows = np.flatnonzero(labelled) + 1
     return Patients(features, identifiers, rows, ranked(findings), table.notes, outcome, grouping, unlabelled)
 
 
@@ -153,7 +163,15 @@ def _locate(table: RawTable, needed: list[Entry]) -> dict[str, str]:
     return {name: own for name, own in found.items() if own}
 
 
-def _outcome(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray, list[Finding]]:
+def _measured(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray, list[Finding]]:
+    assert codebook.outcome.column is not None
+    values, findings = read_column(codebook.outcome.column, table.parsed[name])
+    if values.isna().all():
+        raise InputError(f"Column {name!r} holds no outcomes.")
+    return values.to_numpy(float), findings
+
+
+def _codes(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray, list[Finding]]:
     column, parsed = codebook.outcome.column, table.parsed[name]
     assert column is not None
     values = list(column.categories)
@@ -165,6 +183,10 @@ def _outcome(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray
     positions, unknown = match_levels(parsed.spellings, values, column.codes)
     if unknown.any() and name in table.codes and (RARE not in values or positions.max() < 0):
         positions, unknown = match_levels(_stored_codes(table, name).spellings, values, {})
+    if unknown.any() and codebook.follow_up:
+        has_left = unknown & np.array(list(map(means_censored, parsed.spellings.texts)))[parsed.spellings.codes]
+        classes = np.insert(classes, -1, CENSORED)
+        positions, unknown = np.where(has_left, len(values), positions), unknown & ~has_left
     if unknown.any():
         unknown &= ~np.array(list(map(means_undecided, parsed.spellings.texts)))[parsed.spellings.codes]
     # More of them could be the event under another name.

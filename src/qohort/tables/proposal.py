@@ -6,10 +6,10 @@ from qohort.tables.audit.screening import Screening
 from qohort.tables.audit.survey import Survey
 from qohort.tables.cells.column import Column
 from qohort.tables.cells.edits import Edits
-from qohort.tables.codebook import NAMING_ROLES, Codebook, Entry, Role
+from qohort.tables.codebook import NAMING_ROLES, TIME_ROLES, Codebook, Entry, FollowUp, Role
 from qohort.tables.files.raw import RawTable
 from qohort.tables.leaks.evidence import Leak
-from qohort.tables.target import RARE, Target
+from qohort.tables.outcome.target import RARE, Target
 from qohort.tables.wishes import Wishes
 
 
@@ -25,7 +25,7 @@ def roles_of(
     roles |= dict.fromkeys(survey.identifiers, "identifier")
     if key and not (wishes.named("patient") or wishes.named("group")):
         roles[key] = "patient"
-    roles |= {name: role for name, role in wishes.roles.items() if role in (*NAMING_ROLES, "time")}
+    roles |= {name: role for name, role in wishes.roles.items() if role in (*NAMING_ROLES, *TIME_ROLES)}
     roles |= dict.fromkeys(screening.predictors, "predictor")
     return roles | {wishes.target: "outcome"}
 
@@ -37,13 +37,14 @@ def propose(
     roles: Mapping[str, Role],
     screening: Screening,
     edits: Mapping[str, Edits],
+    follow_up: FollowUp | None,
 ) -> Codebook:
     columns = {name: read.column for name, read in screening.predictors.items()}
     values = tuple(value for side in target.classes for value in side)
     codes = table.codes.get(target.name, {})
     if RARE in values:
         codes = {code: label for code, label in codes.items() if label in values}
-    columns[target.name] = Column(target.name, "category", values, codes)
+    columns[target.name] = target.measured.column if target.measured else Column(target.name, "category", values, codes)
     entries = []
     for name in table.columns:
         rule, column = wishes.rule(name), columns.get(name)
@@ -60,4 +61,4 @@ def propose(
             stated=wishes.kinds.get(name),
         )
         entries.append(entry)
-    return Codebook(tuple(entries), target.classes)
+    return Codebook(tuple(entries), target.classes, follow_up)

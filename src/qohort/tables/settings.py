@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from qohort.errors import InputError
+from qohort.outcomes.horizons import checked_horizon
 from qohort.tables.rules import ColumnRule, Join
 
 ColumnNames = str | Sequence[str] | None
@@ -22,6 +23,9 @@ class TableSettings:
     target: str
     _: KW_ONLY
     positive: Any = ()
+    time: ColumnNames = ()
+    horizon: float | None = None
+    competing: Any = ()
     predictors: ColumnNames = ()
     drop: ColumnNames = ()
     keep: ColumnNames = ()
@@ -42,6 +46,10 @@ class TableSettings:
     def __post_init__(self) -> None:
         if self.holdout is not None and (isinstance(self.holdout, str) or len(self.holdout) != 2):
             raise InputError(f"holdout takes a pair such as ('site', 'north'), not {self.holdout!r}.")
+        if not listed(self.time) and (self.horizon is not None or listed(self.competing)):
+            raise InputError("--horizon and --competing are for a time to event. Name its column with --time.")
+        if self.horizon is not None:
+            checked_horizon(self.horizon)
 
     @property
     def holdout_rule(self) -> str | None:

@@ -8,7 +8,7 @@ import pandas as pd
 from qohort.errors import InputError, suggestion
 from qohort.outcomes.privacy import PatientOfRow, are_enough, patients_in, rounded
 from qohort.tables.linking.grouping import Sites
-from qohort.tables.target import RARE
+from qohort.tables.outcome.target import RARE
 from qohort.tables.typed import TypedTable
 
 MOST_SUBGROUPS = 20

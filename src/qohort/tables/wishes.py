@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 from qohort.errors import InputError
 from qohort.tables.cells.column import ColumnKind
-from qohort.tables.codebook import Role
+from qohort.tables.codebook import TIME_ROLES, Role, time_roles
 from qohort.tables.files.raw import RawTable
 from qohort.tables.rules import ColumnRule
 from qohort.tables.settings import EVERY_COLUMN, ColumnNames, Missing, TableSettings, listed, missing_by_column
 
 ON_REQUEST = "dropped on request"
 NOT_CHOSEN = "not among --predictors"
+OF_THE_OUTCOME = "it gives the time to the event or to censoring"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Wishes:
     refused: Mapping[str, str] = field(default_factory=dict)  # columns to leave out unasked, with the reason
     kinds: Mapping[str, ColumnKind] = field(default_factory=dict)
     missing: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    times: tuple[str, ...] = ()  # of a time to event: a duration, or a start and an end
     baseline: str | None = None
     holdout: str | None = None
     silent: ColumnRule = field(default_factory=ColumnRule)
@@ -66,7 +68,7 @@ def wishes_for(table: RawTable, settings: TableSettings) -> tuple[RawTable, Wish
     drop, keep = several(settings.drop, "--drop"), several(settings.keep, "--keep")
     if both := set(drop) & set(keep):
         raise InputError(f"Both --drop and --keep name {min(both)!r}. Leave one of them out.")
-    chosen = set(several(_split(table, settings.predictors), "--predictors"))
+    chosen = set(several(split_names(table, settings.predictors), "--predictors"))
     holdout = several(settings.holdout[0] if settings.holdout else None, "--holdout")
 
     roles: dict[str, Role] = {name: rule.role for name, rule in rules.items() if rule.role and name != target}
@@ -75,12 +77,17 @@ def wishes_for(table: RawTable, settings: TableSettings) -> tuple[RawTable, Wish
     single: dict[Role, str | None] = {"patient": settings.patient, "site": settings.site, "group": settings.group}
     named = {role: several(name, f"--{role}")[0] for role, name in single.items() if name is not None}
     _assign(roles, named)
+    times = several(split_names(table, settings.time), "--time")
+    if clash := set(times) & {*keep, *chosen, *named.values(), *several(settings.baseline, "--baseline")}:
+        raise InputError(f"{min(clash)!r} is part of the outcome, as --time says, so no other option can name it.")
+    if times:
+        roles = {name: "left out" if role in TIME_ROLES else role for name, role in roles.items()} | time_roles(times)
 
     unchosen = [name for name in table.columns if chosen and name not in chosen and name not in keep]
     left_out = {name: rules[name].why or ON_REQUEST for name, role in roles.items() if role == "left out"}
     refused = {name: why for name, why in left_out.items() if why in (ON_REQUEST, NOT_CHOSEN)}  # not the audit's doing
     refused |= dict.fromkeys(unchosen, NOT_CHOSEN) | dict.fromkeys(drop, ON_REQUEST)
-    refused |= dict.fromkeys(holdout, "it picks the final test")
+    refused |= dict.fromkeys(holdout, "it picks the final test") | dict.fromkeys(times, OF_THE_OUTCOME)
     kinds: dict[str, ColumnKind] = {name: rule.type for name, rule in rules.items() if rule.type}
     kinds |= dict.fromkeys(several(settings.categorical, "--categorical"), "category")
     kinds |= {name: "category" for name, rule in rules.items() if rule.cuts}
@@ -92,6 +99,7 @@ def wishes_for(table: RawTable, settings: TableSettings) -> tuple[RawTable, Wish
         refused=refused,
         kinds=kinds,
         missing=declared_missing(table, settings.missing),
+        times=tuple(times),
         baseline=next(iter(several(settings.baseline, "--baseline")), None),
         holdout=next(iter(holdout), None),
     )
@@ -106,7 +114,7 @@ def declared_missing(table: RawTable, missing: Missing) -> dict[str, tuple[str, 
     return declared
 
 
-def _split(table: RawTable, given: ColumnNames) -> list[str]:
+def split_names(table: RawTable, given: ColumnNames) -> list[str]:
     """At commas, but not at those within a column's name."""
     names = []
     for text in listed(given):

@@ -1,5 +1,5 @@
 """The classical baselines."""
 
-from qohort.models.classical.classifier import ClassicalClassifier
+from qohort.models.classical.model import ClassicalClassifier, ClassicalRegressor, ClassicalSurvival
 
-__all__ = ["ClassicalClassifier"]
+__all__ = ["ClassicalClassifier", "ClassicalRegressor", "ClassicalSurvival"]

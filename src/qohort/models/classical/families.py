@@ -1,4 +1,4 @@
-"""The classical models, all scikit-learn's own, each with the eight settings that tuning picks among."""
+"""The classical classifiers, all scikit-learn's own, each with the eight settings that tuning picks among."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,11 +18,11 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from qohort.features.scaling import Step
-from qohort.models.base import Training
 from qohort.models.classical.portable.conversion import portable
-from qohort.models.classical.portable.steps import Margins, Shares
+from qohort.models.classical.portable.steps import Portable
 from qohort.models.fitting.scales import as_measured, emphasised, evened, in_bins
 from qohort.models.specification import Line
+from qohort.models.training import Training
 
 EXACT_SVM_ROWS = 1500
 NYSTROEM_FEATURES = 200
@@ -37,6 +37,7 @@ class Workload(NamedTuple):
     n_features: int
     seed: int
     final: bool
+    n_scores: int = 1
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Family:
     scaling: Callable[[Training], Step] = evened
     trust: float = 10.0
     """How nearly its scores are log-odds already; see `calibrate`."""
-    portable: Callable[[Any], Margins | Shares] = portable
+    portable: Callable[[Any], Portable] = portable
     """From the fitted model to the arrays that are saved."""
     note: Callable[[int], str | None] = lambda n_rows: None
     """What a reader must know of a fit to so many rows."""
@@ -61,21 +62,22 @@ def _logistic(workload: Workload, C: float) -> Any:
     return make_pipeline(StandardScaler(), LogisticRegression(C=C, max_iter=500))
 
 
-def _spline(workload: Workload, C: float, curvature: float) -> Any:
-    """Curves are added to a straight line, so that the penalty pulls towards plain logistic regression."""
+def line_and_curves(curvature: float) -> FeatureUnion:
+    """Curves are added to a straight line, so that a penalty pulls towards the plain regression."""
     parts = [("line", "passthrough"), ("curve", SplineTransformer(n_knots=5))]
-    features = FeatureUnion(parts, transformer_weights={"curve": curvature})
-    return make_pipeline(features, LogisticRegression(C=C, max_iter=500))
+    return FeatureUnion(parts, transformer_weights={"curve": curvature})
 
 
-def _tree(workload: Workload, max_depth: int, leaf: float) -> Any:
+def _spline(workload: Workload, C: float, curvature: float) -> Any:
+    return make_pipeline(line_and_curves(curvature), LogisticRegression(C=C, max_iter=500))
+
+
+def tree(kind: Callable[..., Any], workload: Workload, max_depth: int, leaf: float) -> Any:
     least = round(leaf * np.sqrt(workload.n_rows)) or 1
-    return DecisionTreeClassifier(
-        criterion="entropy", max_depth=max_depth, min_samples_leaf=least, random_state=workload.seed
-    )
+    return kind(max_depth=max_depth, min_samples_leaf=least, random_state=workload.seed)
 
 
-def _forest(workload: Workload, **settings: Any) -> Any:
+def forest(kind: Callable[..., Any], workload: Workload, **settings: Any) -> Any:
     """More trees only ever help, so few are enough to compare settings."""
     share = (
         min(MOST_ROWS_A_TREE / workload.n_rows, 1.0)
@@ -83,11 +85,11 @@ def _forest(workload: Workload, **settings: Any) -> Any:
         else 0.5
     )
     n_trees = 400 if workload.final else 30
-    return RandomForestClassifier(n_trees, max_samples=share, random_state=workload.seed, **settings)
+    return kind(n_trees, max_samples=share, random_state=workload.seed, **settings)
 
 
-def _boosting(workload: Workload, max_depth: int, learning_rate: float) -> Any:
-    return HistGradientBoostingClassifier(
+def boosting(kind: Callable[..., Any], workload: Workload, max_depth: int, learning_rate: float) -> Any:
+    return kind(
         learning_rate=learning_rate,
         max_iter=80 if workload.n_rows < 5000 else 200,
         max_depth=max_depth,
@@ -99,11 +101,13 @@ def _boosting(workload: Workload, max_depth: int, learning_rate: float) -> Any:
     )
 
 
-def _svm(workload: Workload, kernel: str, C: float, width: float = 1.0) -> Any:
+def svm(
+    exact: Callable[..., Any], plain: Callable[..., Any], workload: Workload, kernel: str, C: float, width: float = 1.0
+) -> Any:
     shape = {"kernel": kernel, "gamma": width / workload.n_features, "degree": 3, "coef0": float(kernel == "poly")}
     if workload.n_rows <= EXACT_SVM_ROWS:
-        return SVC(C=C, **shape)
-    linear = LinearSVC(C=C, dual=False, tol=1e-3)
+        return exact(C=C, **shape)
+    linear = plain(C=C, dual=False, tol=1e-3)
     if kernel == "linear":
         return make_pipeline(linear)
     return make_pipeline(Nystroem(n_components=NYSTROEM_FEATURES, random_state=workload.seed, **shape), linear)
@@ -115,8 +119,8 @@ def _svm_note(n_rows: int) -> str | None:
     return f"Above {EXACT_SVM_ROWS:,} rows its kernel is approximated by {NYSTROEM_FEATURES} Nyström features."
 
 
-def _mlp(workload: Workload, width: int, alpha: float) -> Any:
-    network = MLPClassifier((width,), solver="lbfgs", alpha=alpha, max_iter=100, random_state=workload.seed)
+def mlp(kind: Callable[..., Any], workload: Workload, width: int, alpha: float) -> Any:
+    network = kind((width,), solver="lbfgs", alpha=alpha, max_iter=100, random_state=workload.seed)
     # Penalised weights lie in the span of the rows, so settings can be compared there at far less cost.
     return (
         make_pipeline(PCA(), network) if workload.n_features > 2 * workload.n_rows and not workload.final else network
@@ -139,23 +143,26 @@ FAMILIES = {
     ),
     "tree": Family(
         "decision tree", "#888888", "dotted",
-        _tree, ParameterGrid({"max_depth": [2, 3, 5, 9], "leaf": [0.3, 1.3]}), in_bins, trust=1,
+        partial(tree, partial(DecisionTreeClassifier, criterion="entropy")),
+        ParameterGrid({"max_depth": [2, 3, 5, 9], "leaf": [0.3, 1.3]}), in_bins, trust=1,
     ),
     "forest": Family(
         "random forest", "#999933", "dashed",
-        _forest, ParameterGrid({"min_samples_leaf": [1, 4, 10, 25], "max_features": ["sqrt", 0.12]}), in_bins, trust=1,
+        partial(forest, RandomForestClassifier),
+        ParameterGrid({"min_samples_leaf": [1, 4, 10, 25], "max_features": ["sqrt", 0.12]}), in_bins, trust=1,
     ),
     "boosting": Family(
         "gradient boosting", "#882255", "dashed",
-        _boosting, ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]}),
+        partial(boosting, HistGradientBoostingClassifier),
+        ParameterGrid({"max_depth": [1, 2, 3, 6], "learning_rate": [0.04, 0.15]}),
         partial(in_bins, most=BOOSTING_BINS),
     ),
     "svm": Family(
         "support vector machine", "#332288", "dotted",
-        _svm, ParameterGrid(_SVM_SETTINGS), evened, trust=0.3, note=_svm_note,
+        partial(svm, SVC, LinearSVC), ParameterGrid(_SVM_SETTINGS), evened, trust=0.3, note=_svm_note,
     ),
     "mlp": Family(
         "neural network", "#44aa99", "dotted",
-        _mlp, ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), emphasised,
+        partial(mlp, MLPClassifier), ParameterGrid({"width": [8, 32], "alpha": [0.3, 2, 6, 15]}), emphasised,
     ),
 }  # fmt: skip

@@ -1,4 +1,4 @@
-"""Turns class scores into probabilities that mean what they say."""
+"""Turns scores into ones that mean what they say."""
 
 from dataclasses import dataclass
 
@@ -7,14 +7,14 @@ from scipy.optimize import minimize
 
 from qohort.engine.losses import MultinomialLoss
 
-_LEAST_SLOPE = 1e-3  # above zero, so that calibration never reverses or erases a ranking
+LEAST_SLOPE = 1e-3  # above zero, so that calibration never reverses or erases a ranking
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Log-probabilities are `slope * scores + offsets`, up to a constant: Platt scaling for any classes."""
+    """`slope * scores + offsets`. For classes, this is Platt scaling."""
 
-    slope: float
+    slope: float | np.ndarray
     offsets: np.ndarray
 
     def __call__(self, scores: np.ndarray) -> np.ndarray:
@@ -53,6 +53,6 @@ def calibrate(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray, *, tr
         return value / total, gradient / total
 
     start = np.r_[min(spread, 1), np.zeros(n_classes)]
-    bounds = [(_LEAST_SLOPE * min(spread, 1), None)] + [(None, None)] * n_classes
+    bounds = [(LEAST_SLOPE * min(spread, 1), None)] + [(None, None)] * n_classes
     best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-12}).x
     return Calibration(best[0] / spread, best[1:] - best[0] / spread * means)

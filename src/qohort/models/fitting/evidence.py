@@ -24,6 +24,16 @@ class Posterior:
     intercept: float
     scale: float = EXPECTED_SCALE
     log_evidence: float = 0.0
+    determined: float = 0.0
+    """The degrees of freedom that it has used."""
+
+    def held_out(self, loss: ScoreLoss, design: np.ndarray, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """About the score that each row would get from a fit to the others, were all rows equally influential."""
+        scores = design @ self.coefficients + self.intercept
+        loss = loss.refreshed(scores, y, weights, self.determined)
+        leverage = min(self.determined / weights.sum(), 0.9)
+        curvature = np.average(loss.curvature(scores, y), weights=weights) or 1.0
+        return scores + leverage / (1 - leverage) * loss.slope(scores, y) / curvature
 
 
 def fit_by_evidence(
@@ -43,6 +53,7 @@ def fit_by_evidence(
 
     for step in range(60):
         prior = shape * fit.scale * relevance
+        loss = loss.refreshed(scores, y, weights, fit.determined)
         now = np.maximum(loss.curvature(scores, y), 1e-9)
         # The curvature is the costly part, and a slightly old one leads to the same optimum.
         if (np.abs(now - curvature) > _SETTLED * (curvature + curvature.mean())).any():
@@ -59,6 +70,7 @@ def fit_by_evidence(
         fit.coefficients += share * change
         fit.intercept += share * (ridge.intercept - fit.intercept)
         scores += share * move
+        fit.determined = 1 + ridge.determined.sum()
 
         if step > ROUNDS and np.abs(move).mean() < 1e-3 and reach < 0.1:
             break

@@ -6,7 +6,7 @@ from qohort.features.association import explained_share
 from qohort.features.jumps import FALSE_JUMPS
 from qohort.features.knots import edges_of, fences_of
 from qohort.features.scaling import Bins, Warp, ranks, straight
-from qohort.models.base import Training
+from qohort.models.training import Training
 from qohort.outcomes.privacy import blended_ends
 
 RARE = 0.05  # of the rows

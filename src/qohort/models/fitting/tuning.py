@@ -12,13 +12,17 @@ ENOUGH_OF_A_CLASS = 200
 MOST_TRAINING_ROWS = 16_000
 
 
-def tuning_folds(strata: np.ndarray, groups: Any, rng: np.random.Generator) -> list[Fold]:
-    """Five folds, or on a large table as few of them as hold out enough rows. Each trains on every stratum."""
-    folds: list[Fold] = []
+def inner_folds(strata: np.ndarray, groups: Any, rng: np.random.Generator) -> list[Fold]:
+    """Five, less any that does not train on every stratum."""
+    folds = stratified_folds(strata, groups, N_FOLDS, rng)
+    return [(training, held) for training, held in folds if np.isin(np.unique(strata), strata[training]).all()]
+
+
+def enough_to_tune(folds: list[Fold], strata: np.ndarray) -> list[Fold]:
+    """On a large table, as few of them as hold out enough rows."""
     held_out = np.zeros(strata.max() + 1)
-    for training, validation in stratified_folds(strata, groups, N_FOLDS, rng):
-        enough = held_out.sum() >= ENOUGH_HELD_OUT and held_out.min() >= ENOUGH_OF_A_CLASS
-        if not enough and np.bincount(strata[training], minlength=len(held_out)).all():
-            folds.append((training, validation))
-            held_out += np.bincount(strata[validation], minlength=len(held_out))
+    for number, (_, held) in enumerate(folds, 1):
+        held_out += np.bincount(strata[held], minlength=len(held_out))
+        if held_out.sum() >= ENOUGH_HELD_OUT and held_out.min() >= ENOUGH_OF_A_CLASS:
+            return folds[:number]
     return folds

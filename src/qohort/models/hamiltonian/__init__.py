@@ -1,5 +1,5 @@
 """The learned Hamiltonian."""
 
-from qohort.models.hamiltonian.classifier import HamiltonianClassifier
+from qohort.models.hamiltonian.model import HamiltonianClassifier, HamiltonianRegressor, HamiltonianSurvival
 
-__all__ = ["HamiltonianClassifier"]
+__all__ = ["HamiltonianClassifier", "HamiltonianRegressor", "HamiltonianSurvival"]

@@ -11,6 +11,7 @@ from qohort.features.association import association
 from qohort.models.fitting.evidence import Posterior, fit_by_evidence
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks
 from qohort.models.hamiltonian.interactions import PRIOR, chance_of_interaction
+from qohort.models.training import Training
 from qohort.outcomes.sampling import at_most
 from qohort.runtime.slicing import slices
 
@@ -36,6 +37,10 @@ class Terms:
     means: np.ndarray
     """Of each feature's and then each pair's part over the training rows. They are in the intercept."""
 
+    def in_unit(self, unit: float, centre: float) -> "Terms":
+        intercept = centre + unit * self.intercept
+        return Terms(intercept, unit * self.of_features, self.pairs, unit * self.of_pairs, unit * self.means)
+
     def contributions(self, angles: np.ndarray, feature_values: np.ndarray) -> np.ndarray:
         """(rows, features + pairs), from the rows' angles and the expectations of their feature blocks."""
         pair_values = measure_blocks(PAIR, angles[:, self.pairs, 0])
@@ -48,10 +53,10 @@ class Terms:
 class TrainingTerms:
     """The standardised expectations of the training rows, worked out once for all classes."""
 
-    def __init__(
-        self, X: np.ndarray, strata: np.ndarray, angles_of: Callable[[np.ndarray], np.ndarray], most_pairs: int
-    ) -> None:
+    def __init__(self, training: Training, angles_of: Callable[[np.ndarray], np.ndarray], most_pairs: int) -> None:
         """On a wide table only the features most associated with the outcome get curves and interactions."""
+        X, strata = training.X, training.outcome.strata
+        self.variance = training.objective.expected_variance
         levels = np.array([len(np.unique(column)) for column in X.T])
         is_wide = len(levels) > MOST_CURVED
         order = np.argsort(-association(X, strata), kind="stable") if is_wide else np.arange(len(levels))
@@ -76,7 +81,7 @@ class TrainingTerms:
 
         shape = np.tile(SPREADS**2, (len(levels), 1))
         shape[levels == 2, 0] = 1.3 * np.minimum(self.units[levels == 2, 0], 1)  # a rare sign gets less room
-        self.shape = shape[self.used] / len(levels)
+        self.shape = self.variance * shape[self.used] / len(levels)
         self.blocks = np.nonzero(self.used)[0]
 
     def _factors(self, rows: slice, features: np.ndarray) -> np.ndarray:
@@ -91,14 +96,17 @@ class TrainingTerms:
         if not (self.most_pairs and self.used.any()):
             return np.zeros((0, 2), int), np.zeros(0)
         scores = self.design @ fit.coefficients + fit.intercept
+        loss = loss.refreshed(scores, y, weights, fit.determined)
         slope = weights * loss.slope(scores, y)
         curvature = weights * loss.curvature(scores, y)
-        chances = chance_of_interaction((self._factors(r, self.paired), slope[r], curvature[r]) for r in self.parts)
+        parts = ((self._factors(rows, self.paired), slope[rows], curvature[rows]) for rows in self.parts)
+        chances = chance_of_interaction(parts, self.variance)
         best = np.argsort(-chances, axis=None, kind="stable")[: self.most_pairs]
         best = best[chances.flat[best] > LEAST_CHANCE]
         return self.paired[np.transpose(np.unravel_index(best, chances.shape))], chances.flat[best]
 
-    def fit(self, loss: ScoreLoss, y: np.ndarray, strata: np.ndarray, weights: np.ndarray) -> Terms:
+    def fit(self, loss: ScoreLoss, y: np.ndarray, strata: np.ndarray, weights: np.ndarray) -> tuple[Terms, np.ndarray]:
+        """With about the scores that the rows would get if they were held out."""
         # Pairs are tested on all the rows, but against a fit for which a sample of a long table is enough.
         is_long = self.most_pairs > 0 and len(y) > 2 * ENOUGH_ROWS
         sample = at_most(ENOUGH_ROWS, np.arange(len(y)), strata, np.random.default_rng(0)) if is_long else slice(None)
@@ -110,10 +118,11 @@ class TrainingTerms:
             for rows in self.parts:
                 first, second = (self._factors(rows, features) for features in pairs.T)
                 products[rows] = (first[..., None] * second[..., None, :]).reshape(len(first), -1)
-            shape = np.r_[self.shape, np.outer(chances, PRIOR).ravel() / (2 * fit.scale)]
+            shape = np.r_[self.shape, np.outer(chances, self.variance * PRIOR).ravel() / (2 * fit.scale)]
             blocks = np.r_[self.blocks, len(self.used) + np.repeat(np.arange(len(pairs)), 4)]
             fit = fit_by_evidence(loss, design, y, weights, shape, blocks)
-        return self._on_pauli_strings(fit.intercept, fit.coefficients, pairs, products.mean(axis=0))
+        terms = self._on_pauli_strings(fit.intercept, fit.coefficients, pairs, products.mean(axis=0))
+        return terms, fit.held_out(loss, design, y, weights)
 
     def _on_pauli_strings(self, intercept: float, found: np.ndarray, pairs: np.ndarray, means: np.ndarray) -> Terms:
         """Undoes the standardising, which leaves plain coefficients of the blocks' Pauli strings."""

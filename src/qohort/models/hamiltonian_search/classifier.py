@@ -29,12 +29,14 @@ from qohort.estimators.parameters import (
 )
 from qohort.features.patient_angles import AngleEncoding, choose_columns, patient_angles
 from qohort.features.scaling import Columns, Projection, apply
-from qohort.models.base import Account, Training
+from qohort.models.base import Account
 from qohort.models.fitting.calibration import calibrate
+from qohort.models.forms import Classifier
 from qohort.models.hamiltonian_search.cuts import Cut, CutLoss, best_cut
 from qohort.models.hamiltonian_search.trials import MAX_TRIALS, Coefficients, coefficient_pool, make_trials
-from qohort.models.quantum import QuantumClassifier
+from qohort.models.quantum import QuantumModel
 from qohort.models.recipe import CircuitRun, Circuits, ClassScores, Recipe, in_blocks
+from qohort.models.training import Training
 from qohort.outcomes.classes import Classes
 from qohort.outcomes.folds import stratified_folds
 
@@ -42,7 +44,7 @@ _CLEARLY_LIKELIER = 10.0  # in log-likelihood
 _ENOUGH_TO_CALIBRATE = 500  # held-out rows of every class
 
 
-class HamiltonianSearchClassifier(QuantumClassifier):
+class HamiltonianSearchClassifier(QuantumModel, Classifier):
     """Scores a patient by <ψ(x)|H|ψ(x)>, with H and a threshold searched to minimise a loss.
 
     This is Algorithm 4 of "Variational Quantum Eigensolver for Clinical Biomarker Discovery: A Multi-Qubit
@@ -86,7 +88,7 @@ class HamiltonianSearchClassifier(QuantumClassifier):
         "calibration_folds": whole(2) | whole(0, 0),
         "random_state": SEED,
     }
-    _stored: ClassVar = QuantumClassifier._stored | {
+    _stored: ClassVar = Classifier._stored | {
         "steps": "steps_",
         "circuit": "circuit_",
         "shot_seed": "shot_seed_",

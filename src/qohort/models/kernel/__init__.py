@@ -1,5 +1,5 @@
 """The quantum kernel."""
 
-from qohort.models.kernel.classifier import QuantumKernelClassifier
+from qohort.models.kernel.model import QuantumKernelClassifier, QuantumKernelRegressor, QuantumKernelSurvival
 
-__all__ = ["QuantumKernelClassifier"]
+__all__ = ["QuantumKernelClassifier", "QuantumKernelRegressor", "QuantumKernelSurvival"]

@@ -6,7 +6,7 @@ import numpy as np
 
 from qohort.engine import Network
 from qohort.engine.training import Examples
-from qohort.models.base import Training
+from qohort.models.training import Training
 from qohort.outcomes.folds import Fold, stratified_folds
 
 
@@ -16,8 +16,8 @@ class Share(NamedTuple):
     training: np.ndarray
     validation: np.ndarray
     seed: int
-    patients: float
-    """What the training rows are worth, where those of a group tell much the same."""
+    evidence: float
+    """What the training rows are worth, where those of a group tell much the same, times the contrasts to learn."""
 
 
 class Problem(NamedTuple):
@@ -37,7 +37,7 @@ def draw_shares(training: Training, n_members: int, n_folds: int | None, rng: np
         folds = []
     if not folds:
         folds = [(everyone, everyone[:0])]
-    worth = training.evidence
+    worth = training.evidence * training.objective.n_contrasts  # each needs its own room in the same weights
     return [Share(rows, held, int(rng.integers(2**63)), worth[rows].sum()) for rows, held in folds]
 
 

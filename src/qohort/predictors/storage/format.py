@@ -16,26 +16,28 @@ from qohort.features.phenotypes import PhenotypeClusters
 from qohort.features.skew import SkewCorrector
 from qohort.features.visits import VisitChanges
 from qohort.models import multi_vqc
-from qohort.models.classical import ClassicalClassifier
+from qohort.models.classical import ClassicalClassifier, ClassicalRegressor, ClassicalSurvival
 from qohort.models.classical.portable import steps
 from qohort.models.classical.portable.trees import Trees
 from qohort.models.fitting.calibration import Calibration
-from qohort.models.hamiltonian import HamiltonianClassifier
+from qohort.models.fitting.hazards import Hazards
+from qohort.models.hamiltonian import HamiltonianClassifier, HamiltonianRegressor, HamiltonianSurvival
 from qohort.models.hamiltonian.terms import Terms
 from qohort.models.hamiltonian_search import HamiltonianSearchClassifier
 from qohort.models.hamiltonian_search.cuts import Cut
-from qohort.models.kernel import QuantumKernelClassifier
+from qohort.models.kernel import QuantumKernelClassifier, QuantumKernelRegressor, QuantumKernelSurvival
 from qohort.models.population import ForPopulation
-from qohort.models.qcnn import QCNNClassifier
+from qohort.models.qcnn import QCNNClassifier, QCNNRegressor, QCNNSurvival
 from qohort.models.recipe import AtLeast
 from qohort.predictors.predictor import Predictor
 from qohort.predictors.profile import Profile, Summary
-from qohort.selection.selecting import SelectingClassifier
+from qohort.selection.selecting import SelectingClassifier, SelectingRegressor, SelectingSurvival
 from qohort.selection.selector import SwarmSelector
+from qohort.statistics.continuous.prediction_intervals import PredictionInterval
 from qohort.statistics.intervals import Interval
 from qohort.tables.cells.column import Column
 from qohort.tables.cells.edits import Edits
-from qohort.tables.codebook import Codebook, Entry
+from qohort.tables.codebook import Codebook, Entry, FollowUp
 
 VERSION = 2
 
@@ -57,17 +59,29 @@ def holds_patient_rows(record: object) -> bool:
 # Each of qohort's own declares its fitted state in `_stored`.
 ESTIMATORS: dict[str, type] = {
     "classical": ClassicalClassifier,
+    "classical-regressor": ClassicalRegressor,
+    "classical-survival": ClassicalSurvival,
     "for-population": ForPopulation,
     "gap-imputer": GapImputer,
     "hamiltonian": HamiltonianClassifier,
+    "hamiltonian-regressor": HamiltonianRegressor,
+    "hamiltonian-survival": HamiltonianSurvival,
     "hamiltonian-search": HamiltonianSearchClassifier,
     "kernel": QuantumKernelClassifier,
+    "kernel-regressor": QuantumKernelRegressor,
+    "kernel-survival": QuantumKernelSurvival,
     "multi-vqc": multi_vqc.MultiVQCClassifier,
+    "multi-vqc-regressor": multi_vqc.MultiVQCRegressor,
+    "multi-vqc-survival": multi_vqc.MultiVQCSurvival,
     "phenotype-clusters": PhenotypeClusters,
     "phenotype-game": PhenotypeGame,
     "pipeline": Pipeline,
     "qcnn": QCNNClassifier,
+    "qcnn-regressor": QCNNRegressor,
+    "qcnn-survival": QCNNSurvival,
     "selecting": SelectingClassifier,
+    "selecting-regressor": SelectingRegressor,
+    "selecting-survival": SelectingSurvival,
     "skew-corrector": SkewCorrector,
     "swarm-selector": SwarmSelector,
     "visit-changes": VisitChanges,
@@ -75,14 +89,15 @@ ESTIMATORS: dict[str, type] = {
 
 RECORDS = {
     # A study's model
-    "predictor": Layout(Predictor, "name codebook encoding estimator thresholds training", main_metric="auroc"),
-    "codebook": Layout(Codebook, "entries classes"),
+    "predictor": Layout(Predictor, "name codebook encoding estimator thresholds training", main_metric="main_figure"),
+    "codebook": Layout(Codebook, "entries classes follow_up"),
+    "follow-up": Layout(FollowUp, "horizon unit long_time"),
     "entry": Layout(Entry, "name role heading column edits label unit why stated"),
     "edits": Layout(Edits, "prefix missing recode cuts groups"),
     "column": Layout(Column, "name kind categories codes unit day_first personal decimal_comma whole"),
     "encoding": Layout(Encoding, "features"),
     "feature": Layout(Feature, "column fill category"),
-    "profile": Layout(Profile, "class_sizes summaries limits quartiles"),
+    "profile": Layout(Profile, "class_sizes summaries limits quartiles level"),
     "summary": Layout(Summary, "column category known mean spread"),
     "interval": Layout(Interval, "estimate low high"),
     # Circuits and networks
@@ -103,6 +118,8 @@ RECORDS = {
     "columns": Layout(scaling.Columns, "numbers"),
     "pair-products": Layout(scaling.PairProducts, "centre"),
     "calibration": Layout(Calibration, "slope offsets"),
+    "hazards": Layout(Hazards, "times cumulative"),
+    "prediction-interval": Layout(PredictionInterval, "below above spread_at_zero spread_slope least_spread floor"),
     "trained": Layout(Trained, "weights history best_epoch"),
     "multi-vqc-design": Layout(multi_vqc.Architecture, "encoding ansatz reupload n_layers"),
     "cut": Layout(Cut, "hamiltonian threshold loss sensitivity specificity n_trials pairs"),
@@ -110,6 +127,9 @@ RECORDS = {
     # Classical models
     "margins": Layout(steps.Margins, "steps"),
     "shares": Layout(steps.Shares, "steps"),
+    "values": Layout(steps.Values, "steps"),
+    "branches": Layout(steps.Branches, "branches"),
+    "log-ratio": Layout(steps.LogRatio, "matrix least"),
     "standardise": Layout(steps.Standardise, "means spreads"),
     "splines": Layout(steps.Splines, "knots degree weight"),
     "rectify": Layout(AtLeast, "floor"),

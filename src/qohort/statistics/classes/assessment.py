@@ -72,13 +72,7 @@ class ClassAssessment(Assessment):
             losses = [BinomialLoss().value(metrics.log_odds(risks[:, label]), event) for risks in of_sample]
             needs.append(riley(parameters, event.mean(), cox_snell(float(np.mean(losses)), event.mean())))
         most = max(needs, key=lambda need: need.needed)
-        return SampleSize(
-            parameters=parameters,
-            needed=most.needed,
-            available=patients,
-            enough=patients >= most.needed,
-            criteria=asdict(most),
-        )
+        return SampleSize.of(parameters, most.needed, patients, asdict(most))
 
     def outcome_columns(self, outcome: Outcome) -> dict[str, Any]:
         columns = {"outcome": np.array(outcome.labels)[outcome.y]}

@@ -1,6 +1,6 @@
 """The curves of classes, with their axes and reference lines."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -9,20 +9,18 @@ from qohort.statistics.charts import Axis, CalibrationChart, Chart, Histogram, R
 from qohort.statistics.classes import curves
 from qohort.statistics.scored import Scored
 
-BINS = 15
-
 
 def _prevalence(models: ByModel) -> float:
     event = curves.stacked(next(iter(models.values())))
     return event.mean(event.happened)
 
 
-def roc(models: ByModel) -> Chart:
+def roc(models: ByModel, curve: Callable[[Sequence[Scored]], np.ndarray] = curves.roc) -> Chart:
     return Chart(
         horizontal=Axis(label="1 − specificity", low=-0.01, high=1),
         vertical=Axis(label="Sensitivity", low=0, high=1.01),
         x=[0, *curves.GRID],
-        lines={name: [0, *curves.roc(parts)] for name, parts in models.items()},
+        lines={name: [0, *curve(parts)] for name, parts in models.items()},
         references=[Reference(x=[0, 1], y=[0, 1])],
     )
 
@@ -39,7 +37,12 @@ def precision_recall(models: ByModel) -> Chart:
 
 
 def decision_curves(models: ByModel) -> Chart:
-    prevalence = _prevalence(models)
+    return benefit_chart(models, _prevalence(models), curves.net_benefit)
+
+
+def benefit_chart(
+    models: ByModel, prevalence: float, net_benefit: Callable[[Sequence[Scored], np.ndarray], np.ndarray]
+) -> Chart:
     highest = min(0.9, max(4 * prevalence, 0.2))
     thresholds = np.linspace(0.01, 1, 60) * highest
     everyone = prevalence - (1 - prevalence) * thresholds / (1 - thresholds)
@@ -47,7 +50,7 @@ def decision_curves(models: ByModel) -> Chart:
         horizontal=Axis(label="Risk at which one would treat", low=0, high=highest),
         vertical=Axis(label="Net benefit", low=-0.15 * prevalence, high=1.05 * prevalence),
         x=thresholds.tolist(),
-        lines={name: curves.net_benefit(parts, thresholds).tolist() for name, parts in models.items()},
+        lines={name: net_benefit(parts, thresholds).tolist() for name, parts in models.items()},
         references=[
             Reference(x=thresholds.tolist(), y=everyone.tolist(), label="treat everyone", weight="broad"),
             Reference(x=[0, highest], y=[0, 0], label="treat no one", weight="firm"),
@@ -64,18 +67,15 @@ def calibration(models: ByModel) -> dict[str, CalibrationChart]:
 
 
 def _calibration(parts: Sequence[Scored], points: np.ndarray, top: float) -> CalibrationChart:
-    def histogram(label: str, risks: np.ndarray) -> Histogram:
-        counts, _ = np.histogram(np.minimum(risks, top), np.linspace(0, top, BINS + 1))
-        return Histogram(label=label, heights=(counts / counts.max()).tolist())
-
+    axis = Axis(label="Predicted risk", low=0, high=top)
     event, risk, _ = curves.stacked(parts)
     predicted, observed, low, high = points.T.tolist()
     return CalibrationChart(
-        axis=Axis(label="Predicted risk", low=0, high=top),
+        axis=axis,
         predicted=predicted,
         observed=observed,
         low=low,
         high=high,
-        upwards=histogram("event", risk[event]),
-        downwards=histogram("none", risk[~event]),
+        upwards=Histogram.of("event", risk[event], axis),
+        downwards=Histogram.of("none", risk[~event], axis),
     )

@@ -13,6 +13,7 @@ from qohort.outcomes.classes import reweighted
 from qohort.statistics.classes.metrics import Event, against_rest
 from qohort.statistics.intervals import wilson
 from qohort.statistics.scored import Scored
+from qohort.statistics.smoothing import equal_bins
 
 GRID = np.linspace(0, 1, 101)
 
@@ -27,7 +28,11 @@ def _mean(parts: Sequence[Scored], curve: Callable[[Event], np.ndarray]) -> np.n
 
 def roc(parts: Sequence[Scored]) -> np.ndarray:
     """Sensitivity at each false-positive rate of the grid."""
-    return _mean(parts, lambda event: np.interp(GRID, *roc_curve(event.happened, event.risk)[:2]))
+    return _mean(parts, sensitivities)
+
+
+def sensitivities(event: Event) -> np.ndarray:
+    return np.interp(GRID, *roc_curve(event.happened, event.risk, sample_weight=event.weights)[:2])
 
 
 def precision_recall(parts: Sequence[Scored]) -> np.ndarray:
@@ -64,11 +69,8 @@ def reliability(parts: Sequence[Scored]) -> np.ndarray:
     """For equal bins of risk: the mean risk, and the share of events with its low and high end."""
     happened, risk, weights = stacked(parts)
     of_classes = weights[[happened.argmin(), happened.argmax()]]
-    n_bins = int(np.clip(len(parts[0]) // 35, 2, 10))
-    # Equal risks are taken in a fixed random order, not in the file's, which may follow the outcome.
-    order = np.lexsort((np.random.default_rng(0).random(len(risk)), risk))
     points = []
-    for rows in np.array_split(order, n_bins):
+    for rows in equal_bins(risk, len(parts[0])):
         shares = np.array(astuple(wilson(happened[rows].mean(), len(rows) / len(parts))))  # repeats add no patients
         in_population = reweighted(np.c_[1 - shares, shares], of_classes)[:, 1]
         points.append([np.average(risk[rows], weights=weights[rows]), *in_population])

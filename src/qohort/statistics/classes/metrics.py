@@ -122,7 +122,9 @@ def _calibration_intercept(event: Event) -> float:
     return _last_coefficient(event, np.ones((len(event.risk), 1)), log_odds(event.risk))
 
 
-def _decisions(event: np.ndarray, positive: np.ndarray, threshold: np.ndarray, weights: np.ndarray) -> dict[str, float]:
+def at_threshold(
+    event: np.ndarray, positive: np.ndarray, threshold: np.ndarray, weights: np.ndarray
+) -> dict[str, float]:
     true_positives = weights @ (event & positive)
     odds = threshold / (1 - threshold)
     return {
@@ -139,7 +141,7 @@ def figures(scored: Scored) -> dict[str, float]:
     n_classes = probabilities.shape[1]
     events = against_rest(scored)
     called = decide(probabilities, scored.thresholds)
-    decisions = [_decisions(labels == k, called == k, scored.thresholds[:, k], weights) for k in range(n_classes)]
+    decisions = [at_threshold(labels == k, called == k, scored.thresholds[:, k], weights) for k in range(n_classes)]
     losses = MultinomialLoss(n_classes).of_probabilities(probabilities, labels, PROBABILITY_FLOOR)
 
     def mean(figure: Callable[[Event], float]) -> float:

@@ -36,18 +36,19 @@ def _for_prediction_error(parameters: int, prevalence: float) -> int:
     return math.ceil(math.exp((log_error_of_one - math.log(MARGIN)) / 0.544))
 
 
+def rows_for_shrinkage(parameters: int, r_squared: float, shrinkage: float) -> int:
+    return math.ceil(parameters / ((shrinkage - 1) * math.log(1 - r_squared / shrinkage)))
+
+
 def riley(parameters: int, prevalence: float, r_squared: float) -> Criteria:
     """For a binary outcome and an expected Cox-Snell R², which is raised to the cautious one if lower."""
     largest = cox_snell(0.0, prevalence)
     r_squared = max(r_squared, CAUTIOUS_SHARE * largest)
 
-    def rows_for(shrinkage: float) -> int:
-        return math.ceil(parameters / ((shrinkage - 1) * math.log(1 - r_squared / shrinkage)))
-
     return Criteria(
         r_squared,
         for_overall_risk=math.ceil((1.96 / MARGIN) ** 2 * prevalence * (1 - prevalence)),
         for_prediction_error=_for_prediction_error(parameters, prevalence),
-        for_shrinkage=rows_for(SHRINKAGE),
-        for_optimism=rows_for(r_squared / (r_squared + OPTIMISM * largest)),
+        for_shrinkage=rows_for_shrinkage(parameters, r_squared, SHRINKAGE),
+        for_optimism=rows_for_shrinkage(parameters, r_squared, r_squared / (r_squared + OPTIMISM * largest)),
     )

@@ -6,7 +6,6 @@ from types import MappingProxyType
 from qohort.outcomes.outcome import Description
 from qohort.statistics.assessment import Caption, Figures, MetricTable, SampleSize, Sentences
 from qohort.statistics.classes.metrics import OF_DECISIONS, OF_RISKS
-from qohort.statistics.intervals import Interval
 from qohort.words import count, listing, number, with_span
 
 _AUROC = "AUROC is the chance that a patient with the event gets a higher risk than one without"
@@ -120,23 +119,19 @@ class ClassSentences(Sentences):
     def validation(self, data: Description, figures: Figures, means: Mapping[str, float]) -> list[str]:
         sentences = []
         if data.positive is not None:
-            level = _side(figures["calibration_intercept"], 0, ": risks are too high", ": risks are too low")
+            level = figures["calibration_intercept"].side_of(0, ": risks are too high", ": risks are too low")
             observed = data.prevalence or data.classes[data.positive] / data.rows
             sentences.append(f"Its mean risk is {means[data.positive]:.1%}, and {observed:.1%} had the event{level}.")
-        slope = figures["calibration_slope"]
-        if spread := _side(slope, 1, "too extreme", "too close together"):
-            sentences.append(f"Risks are {spread}: the calibration slope is {with_span(slope, 2)}.")
-        return sentences
+        return sentences + about_slope("Risks", figures)
+
+
+def about_slope(predictions: str, figures: Figures) -> list[str]:
+    slope = figures["calibration_slope"]
+    spread = slope.side_of(1, "too extreme", "too close together")
+    return [f"{predictions} are {spread}: the calibration slope is {with_span(slope, 2)}."] if spread else []
 
 
 def _correction(data: Description) -> str:
     if data.prevalence is None:
         return ""
     return f" These are a case-control sample, so figures are for a population with {100 * data.prevalence:g}% events."
-
-
-def _side(interval: Interval, ideal: float, below: str, above: str) -> str:
-    """The words for an interval that lies wholly on one side of the ideal."""
-    if interval.high < ideal:
-        return below
-    return above if interval.low > ideal else ""

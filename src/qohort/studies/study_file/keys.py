@@ -1,5 +1,6 @@
 """What a study file may hold. Its keys are the options of `qohort study`."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt
@@ -26,8 +27,11 @@ class StudyFile(Keys):
     encoding: str | None = None
     target: Value | None = None
     positive: Values = []
+    time: Values = []
+    horizon: float | None = None
+    competing: Values = []
     audited_for: Values = []
-    """The target, and then its positive values."""
+    """The target, and then its positive values and any time."""
     missing: Values = []
     models: Annotated[list[str], BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)] | None = None
     folds: StrictInt = Field(default=5, ge=2)
@@ -43,3 +47,8 @@ class StudyFile(Keys):
     device: SimulatedDevice | None = None
     join: list[Join] = []
     columns: dict[str, ColumnRule] = {}
+
+
+def event_of(positive: Iterable[object], time: Iterable[object]) -> list[str]:
+    """What follows the target in `audited_for`."""
+    return [*map(str, positive), *(f"by {name}" for name in time)]

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from qohort.errors import InputError, suggestion
-from qohort.studies.study_file.keys import DEMO, SimulatedDevice, StudyFile
+from qohort.studies.study_file.keys import DEMO, SimulatedDevice, StudyFile, event_of
 from qohort.tables.cells.text import key
 from qohort.tables.files.source import Source
 from qohort.tables.names import name_key
@@ -89,7 +89,7 @@ def _mistake(error: ErrorDetails) -> str:
 
 
 def _with_file(file: StudyFile, path: Path, given: Options) -> Options:
-    for role in ("outcome", "patient", "site", "group", "time"):
+    for role in ("outcome", "patient", "site", "group", "time", "start"):
         if len(names := [name for name, rule in file.columns.items() if rule.role == role]) > 1:
             raise InputError(f'{path.name}: columns.{names[1]}.role is "{role}", as is that of {names[0]!r}. Keep one.')
     marked = next((name for name, rule in file.columns.items() if rule.role == "outcome"), None)
@@ -100,17 +100,22 @@ def _with_file(file: StudyFile, path: Path, given: Options) -> Options:
     def is_target(name: str | None) -> bool:
         return _heading(file, name) == _heading(file, target)
 
-    audited, *audited_positive = file.audited_for or [file.target or marked or "", *file.positive]
+    audited, *audited_event = file.audited_for or [file.target or marked or "", *event_of(file.positive, file.time)]
     if marked and not is_target(marked) and "target" not in given and is_target(audited):
         raise InputError(f'{path.name}: columns.{marked}.role is "outcome", but target is {target!r}. Make them agree.')
-    positive = listed(given.get("positive", file.positive if is_target(file.target or marked) else []))
-    is_same_event = {key(str(value)) for value in positive} == {key(str(value)) for value in audited_positive}
-    options = dict(file) | {
-        "target": target,
-        "positive": positive,
-        "columns": _rules(file, is_audited=is_target(audited) and is_same_event),
-        "join": [join.model_copy(update={"file": str(_beside(path, join.file))}) for join in file.join],
-    }
+    own = file if is_target(file.target or marked) else StudyFile()  # another target has its own event and time
+    of_outcome = {name: given.get(name, getattr(own, name)) for name in ("positive", "time", "horizon", "competing")}
+    event = event_of(listed(of_outcome["positive"]), listed(of_outcome["time"]))
+    is_same_event = set(map(key, event)) == set(map(key, audited_event))
+    options = (
+        dict(file)
+        | of_outcome
+        | {
+            "target": target,
+            "columns": _rules(file, is_audited=is_target(audited) and is_same_event),
+            "join": [join.model_copy(update={"file": str(_beside(path, join.file))}) for join in file.join],
+        }
+    )
     missing = missing_by_column(given.get("missing"))
     missing[EVERY_COLUMN] = (*file.missing, *missing.get(EVERY_COLUMN, ()))
     if "table" in given:

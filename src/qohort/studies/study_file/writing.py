@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import tomlkit
 
-from qohort.studies.study_file.keys import DEMO, StudyFile
+from qohort.studies.study_file.keys import DEMO, StudyFile, event_of
 from qohort.studies.study_file.reading import Options
 from qohort.tables.cells.edits import group_names
 from qohort.tables.codebook import Codebook, Entry
@@ -31,6 +31,9 @@ _SETTINGS: list[dict[str, tuple[str, Any]]] = [
     {
         "target": ("the outcome", None),
         "positive": ("the values that are the event", ["yes"]),
+        "time": ("of a time to event: a column of durations, or a start and an end date", ["days"]),
+        "horizon": ("the time that risks are by", 365),
+        "competing": ("the values that rule the event out", ["other death"]),
         "audited_for": ("leave this: for another outcome, the predictors are audited afresh", None),
     },
     {
@@ -71,12 +74,16 @@ _COLUMNS = """
 def study_file_of(options: Options, codebook: Codebook) -> StudyFile:
     """Its paths are absolute until it is written."""
     table = options["table"]
-    positive = list(codebook.classes[1]) if len(codebook.classes) == 2 else []
+    follow_up, time = codebook.follow_up, [entry.name for entry in codebook.times]
+    positive = list(codebook.classes[1]) if len(codebook.classes) == 2 or follow_up else []
     own = {
         "file": (DEMO if options["file"] == DEMO else None) if isinstance(table, pd.DataFrame) else _absolute(table),
         "target": codebook.target,
-        "audited_for": [codebook.target, *positive],
+        "audited_for": [codebook.target, *event_of(positive, time)],
         "positive": positive,
+        "time": time,
+        "horizon": follow_up and follow_up.horizon,
+        "competing": [value for cause in codebook.classes[2:] for value in cause] if follow_up else [],
         "missing": [],  # each column lists its own
         "threshold": str(options["threshold"]),
         "subgroup": [str(name) for name in listed(options["subgroup"])],

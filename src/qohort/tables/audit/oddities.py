@@ -62,6 +62,8 @@ def _outliers(numbers: np.ndarray) -> int:
 
 
 def too_few_events(outcome: Outcome, features: int) -> Iterator[Finding]:
+    if outcome.events is None:  # Riley's criteria speak for a measurement
+        return
     sizes, labels = outcome.sizes, outcome.labels
     if (fewest := int(sizes.min())) < max(30, 10 * features):
         message = (

@@ -26,6 +26,7 @@ _BY_ROLE: dict[Role, str] = {
     "group": "it groups the rows",
     "identifier": "an identifier",
     "time": "follow-up time",
+    "start": "the start of follow-up",
     "left out": ON_REQUEST,
 }
 

@@ -4,17 +4,22 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from qohort.outcomes.continuous import Continuous
 from qohort.outcomes.groups import row_weights
+from qohort.outcomes.outcome import Outcome
+from qohort.outcomes.privacy import are_enough
+from qohort.outcomes.survival import EVENT, TimeToEvent
 from qohort.tables.cells.tally import Tally
 from qohort.tables.finding import LEAKS
 from qohort.tables.leaks import naming
 from qohort.tables.leaks.copies import copies_of_outcome
 from qohort.tables.leaks.evidence import Evidence, Leak
 from qohort.tables.leaks.follow_up import follow_up_times
+from qohort.tables.leaks.measurements import copies_of_measurement
 from qohort.tables.leaks.pairs import settling_pairs
 from qohort.tables.leaks.settling import settles_outcome
 from qohort.tables.leaks.siblings import other_end_points
-from qohort.tables.target import Target
+from qohort.tables.outcome.target import Target
 
 ENOUGH_ROWS, ENOUGH_OF_A_CLASS = 50_000, 1000
 MOST_SETTLING = 4
@@ -25,25 +30,52 @@ def find_leaks(
     labels: Mapping[str, str],
     time: str | None,
     target: Target,
+    outcome: Outcome,
     audited: np.ndarray,
     patients: np.ndarray | None,
 ) -> dict[str, Leak]:
     """In the `audited` rows, or on a long table in an even sample of them. The user may name a follow-up `time`."""
     rows = np.flatnonzero(audited)
-    fewest = np.bincount(target.codes[rows]).min()
-    if (step := min(len(rows) // ENOUGH_ROWS, fewest // ENOUGH_OF_A_CLASS)) > 1:
-        rows = np.sort(np.random.default_rng(0).choice(rows, len(rows) // step, replace=False))
-    classes = target.codes[rows]
+    classes = _classes(outcome[rows])
+    if (step := min(len(rows) // ENOUGH_ROWS, np.bincount(classes).min() // ENOUGH_OF_A_CLASS)) > 1:
+        sample = np.sort(np.random.default_rng(0).choice(len(rows), len(rows) // step, replace=False))
+        rows, classes = rows[sample], classes[sample]
     worth = float(row_weights(classes, None if patients is None else patients[rows]).mean())
+    searched = dict(tallies)
+    if isinstance(outcome, TimeToEvent):
+        searched[str(time)] = Tally.of_numbers(outcome.times)
     columns = {
         name: Evidence(name, labels.get(name, ""), tally if len(rows) == len(audited) else tally[rows], classes, worth)
-        for name, tally in tallies.items()
+        for name, tally in searched.items()
     }
     columns = {name: column for name, column in columns.items() if column.tally.filled}
+    if isinstance(outcome, Continuous):
+        leaks = copies_of_measurement({name: c.tally for name, c in columns.items()}, outcome.y[rows], "the outcome")
+        _add(leaks, _named(columns, target.name))
+    else:
+        leaks = _against_classes(columns, time, target, classes)
+    if isinstance(outcome, TimeToEvent):
+        events = np.flatnonzero(outcome.causes[rows] == EVENT)  # the time of censoring follows the date of entry
+        of_events = {name: column.tally[events] for name, column in columns.items() if not _is_out(leaks, name)}
+        _add(leaks, copies_of_measurement(of_events, outcome.times[rows][events], "the time of the event"))
+    return {name: leaks[name] for name in tallies if name in leaks}
 
+
+def _classes(outcome: Outcome) -> np.ndarray:
+    """Of a time to event, how follow-up ended, unless it nearly always ended in the same way."""
+    if isinstance(outcome, TimeToEvent):
+        for classes in (np.minimum(outcome.causes, EVENT + 1), (outcome.causes == EVENT).astype(int)):
+            if are_enough(np.bincount(classes, minlength=2)).all():
+                return classes
+    return outcome.strata
+
+
+def _against_classes(
+    columns: Mapping[str, Evidence], time: str | None, target: Target, classes: np.ndarray
+) -> dict[str, Leak]:
     events = [1] if target.event_is_positive else list(range(len(target.classes)))
     leaks = follow_up_times(columns, target.name, events)
-    if time in columns and columns[time].is_ordered:
+    if time is not None and time in columns and columns[time].is_ordered:
         _add(leaks, {time: Leak("leak", "follow-up time", is_time=True)})
     _add(leaks, other_end_points(columns, [name for name in leaks if _is_out(leaks, name)]))
     # Among several large classes one is often plainly distinct, and many measurements set it apart.
@@ -54,7 +86,7 @@ def find_leaks(
     _add(leaks, _named(columns, target.name))
     rest = [column for name, column in columns.items() if not _is_out(leaks, name)]
     _add(leaks, settling_pairs(rest, fewest_classes=2 if has_large_third else 1))
-    return {name: leaks[name] for name in tallies if name in leaks}
+    return leaks
 
 
 def _add(leaks: dict[str, Leak], found: Mapping[str, Leak]) -> None:

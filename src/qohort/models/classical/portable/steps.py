@@ -74,6 +74,28 @@ class Duels:
         return (X >= 0) @ first + (X < 0) @ second + margins / (3 * (np.abs(margins) + 1))
 
 
+@dataclass(frozen=True, eq=False)
+class LogRatio:
+    """The log of the ratio of the two columns of `X @ matrix`, each with `least` added."""
+
+    matrix: np.ndarray
+    least: float
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        above, below = np.maximum(X @ self.matrix, 0).T + self.least
+        return np.log(above / below)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Branches:
+    """The results of several series of steps on the same rows, side by side."""
+
+    branches: tuple
+
+    def __call__(self, X: np.ndarray) -> np.ndarray:
+        return np.hstack([apply(steps, X) for steps in self.branches])
+
+
 def has_margins(model: Any) -> bool:
     """A scikit-learn model says so by having the method."""
     return hasattr(model, "decision_function")
@@ -98,3 +120,16 @@ class Shares:
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return apply(self.steps, X)
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """Stands in for a model whose `predict` gives its scores."""
+
+    steps: tuple
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return apply(self.steps, X)
+
+
+Portable = Margins | Shares | Values

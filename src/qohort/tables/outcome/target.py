@@ -1,4 +1,4 @@
-"""The outcome column: its classes, and which of them is the positive one."""
+"""The outcome column as classes, and which of them is the positive one."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,16 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from qohort.errors import InputError, suggestion
-from qohort.outcomes.classes import Classes
 from qohort.outcomes.privacy import PatientOfRow, are_enough, patients_in
 from qohort.tables.cells.categories import Levels, match_levels
 from qohort.tables.cells.numbers import parse_number
 from qohort.tables.cells.parsed import ParsedCells
 from qohort.tables.cells.text import TICKS, YES_NO, Spellings, key
-from qohort.tables.codebook import labels_of
 from qohort.tables.finding import Finding, option, unlabelled_rows
 from qohort.tables.names import words
-from qohort.words import count
+from qohort.tables.typed import TypedColumn
+from qohort.words import count, listing
 
 MAX_CLASSES = 20
 BLANK = "(blank)"
@@ -49,17 +48,17 @@ class Target:
     classes: tuple[tuple[str, ...], ...]  # for each code, the file's values that it stands for
     event_is_positive: bool = False  # False where code 1 may stand for survival
     undecided: tuple[str, ...] = ()  # values such as "lost to follow-up", whose rows have no outcome
+    measured: TypedColumn | None = None  # of a continuous outcome, which has no classes
 
-    @property
-    def outcome(self) -> Classes:
-        """For rows that all have one."""
-        return Classes(self.codes, labels_of(self.classes))
+    def where(self, rows: np.ndarray) -> "Target":
+        measured = self.measured and replace(self.measured, values=self.measured.values[rows])
+        return replace(self, codes=self.codes[rows], measured=measured)
 
 
 def read_target(parsed: ParsedCells, positive: Sequence[object], codes: Mapping[str, str]) -> Target:
     """`codes` maps stored codes to value labels, so that either can name the positive class."""
     target = parsed.name
-    levels, undecided = _decided(_with_blank_as_no(parsed, positive), positive, codes)
+    levels, undecided = _decided(with_blank_as_no(parsed, positive), positive, codes)
     names = levels.names
     if undecided and len(names) < 2:
         raise InputError(
@@ -67,33 +66,28 @@ def read_target(parsed: ParsedCells, positive: Sequence[object], codes: Mapping[
             "If it is a class, name it with --positive, or recode it in a study file."
         )
     _check_classes(target, levels, merging=bool(positive))
-    evident = _evident_positive(names) if len(names) == 2 else None
-    if evident is None and len(names) == 2:
-        stored = {label: code for code, label in codes.items()}
-        evident = _evident_positive([stored.get(name, name) for name in names])
-    is_censoring = not _CENSORING.isdisjoint(words(target)) and all(key(name) in YES_NO for name in names)
-
+    evident, is_censoring = evident_event(names, codes), marks_censoring(target, names)
     if positive:
-        chosen = _positions(target, positive, names, codes)
+        chosen = positions(target, "positive", positive, names, codes)
+        if len(chosen) == len(names):
+            raise InputError(f"--positive names every value of column {target!r}. Leave at least one out.")
     elif len(names) > 2:
         return Target(target, levels.codes, tuple((name,) for name in names), undecided=undecided)
     elif evident is None or is_censoring:
-        hint = " Such a column is often 1 for those without the event." if is_censoring else ""
-        raise InputError(
-            f"Column {target!r} holds {names[0]!r} and {names[1]!r}, and it is not evident which is the "
-            f"event to predict.{hint} Add {option('positive', names[0])} or {option('positive', names[1])}."
-        )
+        raise which_event(target, names)
     else:
         chosen = {evident}
     is_chosen = np.isin(np.arange(len(names)), list(chosen))
     classes = tuple(tuple(n for n, c in zip(names, is_chosen, strict=True) if c == side) for side in (False, True))
-    sounds_good = not _SURVIVAL.isdisjoint(words(f"{target} {classes[1][0]}"))
+    sounds_good = sounds_like_survival(f"{target} {classes[1][0]}")
     harm = evident in (None, *chosen) and not (sounds_good or is_censoring)
     return Target(target, np.where(levels.codes < 0, -1, is_chosen[levels.codes]), classes, harm, undecided)
 
 
 def without_rare_values(target: Target, parsed: ParsedCells, patients: PatientOfRow) -> Target:
     """Those that are merged into the side without the event. One could be a single patient's diagnosis."""
+    if target.measured:
+        return target
     others, levels = target.classes[0], parsed.levels
     sizes = patients_in(levels.codes, len(levels.names), patients)
     rare = {name for name, size in zip(levels.names, sizes, strict=True) if not are_enough(size)}
@@ -104,7 +98,8 @@ def without_rare_values(target: Target, parsed: ParsedCells, patients: PatientOf
 
 def about_outcome(target: Target, unlabelled: int) -> list[Finding]:
     findings = unlabelled_rows(target.name, unlabelled, target.undecided)
-    if target.classes[0] == (BLANK,):
+    findings += target.measured.findings if target.measured else []
+    if target.classes[:1] == ((BLANK,),):
         message = (
             f"The {count((target.codes == 0).sum(), 'row')} where {target.name!r} is blank count as having no event."
         )
@@ -116,7 +111,7 @@ def means_undecided(value: str) -> bool:
     return bool(_UNKNOWN.search(key(value)) or _NO_RESULT.search(key(value)))
 
 
-def _with_blank_as_no(parsed: ParsedCells, positive: Sequence[object]) -> Levels:
+def with_blank_as_no(parsed: ParsedCells, positive: Sequence[object]) -> Levels:
     """A flag that is "Y" or blank. Naming its value says that blank is the other side. "Unknown" is not blank."""
     levels = parsed.levels
     if not (len(levels.names) == 1 and key(levels.names[0]) in TICKS and parsed.cells.null_count):
@@ -153,9 +148,12 @@ def _check_classes(target: str, levels: Levels, merging: bool) -> None:
     if len(names) > MAX_CLASSES or (not merging and (fractions or len(names) > max(5, sizes.sum() / 3))):
         measured = 2 * len(numbers) > len(names[:200])
         problem = "looks like a continuous measurement" if measured else "looks like text or an identifier"
+        advice = "Give --target another column, or add one that holds them."
+        if measured:
+            advice = "To predict it as a number, leave out --positive and --categorical."
         raise InputError(
-            f"Column {target!r} has {len(names):,} different values and {problem}. The outcome must be "
-            f"classes, at most {MAX_CLASSES}: give --target another column, or add one that holds them."
+            f"Column {target!r} has {len(names):,} different values and {problem}. "
+            f"An outcome can have at most {MAX_CLASSES} classes. {advice}"
         )
     if len(names) > 2 and not merging and sizes.min() == 1:
         rare = names[int(sizes.argmin())]
@@ -165,15 +163,43 @@ def _check_classes(target: str, levels: Levels, merging: bool) -> None:
         )
 
 
-def _positions(target: str, positive: Sequence[object], names: list[str], codes: Mapping[str, str]) -> set[int]:
-    wanted = [str(value) for value in positive]
+def positions(target: str, flag: str, values: Sequence[object], names: list[str], codes: Mapping[str, str]) -> set[int]:
+    """Among the names, of the values that an option gives."""
+    wanted = [str(value) for value in values]
     found, _ = match_levels(Spellings(wanted, np.arange(len(wanted))), names, codes)
-    if found.min() < 0:
+    if found.min(initial=0) < 0:
         value = wanted[int(found.argmin())]
-        raise InputError(f"Column {target!r} has no value {value!r} for --positive. {suggestion(value, names)}")
-    if len(set(found)) == len(names):
-        raise InputError(f"--positive names every value of column {target!r}. Leave at least one out.")
+        raise InputError(f"Column {target!r} has no value {value!r} for --{flag}. {suggestion(value, names)}")
     return set(found.tolist())
+
+
+def evident_event(names: list[str], codes: Mapping[str, str]) -> int | None:
+    """Which of two values it is, by their words or by the codes under them."""
+    if len(names) != 2:
+        return None
+    stored = {label: code for code, label in codes.items()}
+    by_words = _evident_positive(names)
+    return _evident_positive([stored.get(name, name) for name in names]) if by_words is None else by_words
+
+
+def is_named_as_censoring(target: str) -> bool:
+    return not _CENSORING.isdisjoint(words(target))
+
+
+def marks_censoring(target: str, names: list[str]) -> bool:
+    return is_named_as_censoring(target) and all(key(name) in YES_NO for name in names)
+
+
+def which_event(target: str, names: list[str]) -> InputError:
+    hint = " Such a column is often 1 for those without the event." if marks_censoring(target, names) else ""
+    return InputError(
+        f"Column {target!r} holds {listing(map(repr, names))}, and it is not evident which is the "
+        f"event to predict.{hint} Add {' or '.join(option('positive', name) for name in names)}."
+    )
+
+
+def sounds_like_survival(name: str) -> bool:
+    return not _SURVIVAL.isdisjoint(words(name))
 
 
 def _evident_positive(names: list[str]) -> int | None:

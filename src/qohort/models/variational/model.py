@@ -1,4 +1,4 @@
-"""A classifier that trains a network, in four steps: prepare, initialise, train and calibrate."""
+"""A model that trains a network, in four steps: prepare, initialise, train and calibrate."""
 
 from abc import abstractmethod
 from dataclasses import replace
@@ -12,7 +12,8 @@ from sklearn.utils.validation import validate_data
 
 from qohort.circuits import Circuit
 from qohort.engine import Network, evaluate
-from qohort.engine.training import Examples, Settings, Start, Trained, examples_of
+from qohort.engine.simulation import checked
+from qohort.engine.training import Examples, Settings, Start, Trained
 from qohort.errors import InputError
 from qohort.estimators.parameters import (
     BOOLEAN,
@@ -25,10 +26,12 @@ from qohort.estimators.parameters import (
     real,
 )
 from qohort.features.scaling import Step, apply
-from qohort.models.base import Account, Training, checked_training
-from qohort.models.fitting.calibration import Calibration, calibrate, uncalibrated
-from qohort.models.quantum import QuantumClassifier
+from qohort.models.base import Account
+from qohort.models.fitting.calibration import Calibration
+from qohort.models.forms import Classifier
+from qohort.models.quantum import QuantumModel
 from qohort.models.recipe import Recipe
+from qohort.models.training import Training, checked_training
 from qohort.models.variational.ensemble import Ensemble
 from qohort.models.variational.optimisers import OPTIMISERS, Optimiser
 from qohort.models.variational.problem import Problem, Share, draw_shares
@@ -58,7 +61,7 @@ def _curve(column: int, doc: str) -> property:
     return property(lambda self: self.members_[0].history[:, column].tolist(), doc=doc)
 
 
-class VariationalClassifier(QuantumClassifier):
+class VariationalModel(QuantumModel):
     """Trains members that each stop on a different held-out fold, and averages their scores.
 
     Each step of `_fit` can be replaced alone: `_initialise` by a warm start, say, or `_optimiser` by another.
@@ -75,7 +78,7 @@ class VariationalClassifier(QuantumClassifier):
     n_members: int | str
     n_jobs: int | None
     _usual_patience: ClassVar[int]
-    _stored: ClassVar = QuantumClassifier._stored | {
+    _stored: ClassVar = {
         "steps": "steps_",
         "n_qubits": "n_qubits_",
         "network": "network_",
@@ -89,9 +92,7 @@ class VariationalClassifier(QuantumClassifier):
     calibration_: Calibration
 
     loss_curve_ = _curve(0, "The first member's training loss in each epoch.")
-    accuracy_curve_ = _curve(1, "The first member's training accuracy in each epoch.")
     validation_loss_curve_ = _curve(2, "The same on its held-out rows; NaN without early stopping.")
-    validation_accuracy_curve_ = _curve(3, "The same on its held-out rows; NaN without early stopping.")
 
     @property
     def n_iter_(self) -> int:
@@ -105,52 +106,28 @@ class VariationalClassifier(QuantumClassifier):
     def circuits_(self) -> tuple[Circuit, ...]:
         return self.network_.circuits
 
-    def fit(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        groups: ArrayLike | None = None,
-        sample_weight: ArrayLike | None = None,
-        *,
-        X_val: ArrayLike | None = None,
-        y_val: ArrayLike | None = None,
-    ) -> Self:
-        """Rows with the same entry in `groups` are never split apart. A row counts as `sample_weight` rows.
-
-        `X_val` and `y_val` replace the rows that members hold out. Like those, they count in scaling and class weights.
-        """
-        if X_val is None and y_val is None:
-            return super().fit(X, y, groups, sample_weight)
-        if X_val is None or y_val is None or not self.early_stopping:
-            raise InputError("X_val and y_val go together, and need early_stopping=True.")
-        given, classes = checked_training(self, X, y, groups, sample_weight)
-        held, outcomes = validate_data(self, X_val, y_val, dtype=np.float64, reset=False)
-        if not np.isin(outcomes, classes).all():
-            raise InputError("y_val holds a class that y lacks. Train on rows of every class.")
-        outcome = replace(given.outcome, y=np.r_[given.outcome.y, classes.searchsorted(outcomes)])
-        validation = len(given.X) + np.arange(len(held))
-        weights = np.r_[given.weights, np.full(len(held), given.weights.mean())]
-        return self._fit_checked(Training(np.vstack([given.X, held]), outcome, weights, validation=validation), classes)
-
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
         problem = self._prepare(training, rng)
         self.network_ = problem.network
         starts = self._initialise(problem)
         self.members_ = self._train(problem, starts, self.n_jobs)
-        self.calibration_ = self._calibrate(problem)
+        self._calibrate(training, problem)
 
     @abstractmethod
     def _prepare(self, training: Training, rng: np.random.Generator) -> Problem:
         """Learns `steps_`, from features to the network's inputs, and settles the network and the members' rows."""
 
     def _examples(self, training: Training) -> Examples:
-        labels = training.outcome.y
-        weights = training.weights
+        loss, y = training.objective.for_network()
+        weights = self._row_weights(training)
+        return Examples(
+            checked("inputs", apply(self.steps_, training.X), None, None), y, weights / weights.mean(), loss
+        )
+
+    def _row_weights(self, training: Training) -> np.ndarray:
         if self.class_weight is not None:
-            y = self.classes_[labels]
-            of_classes = compute_class_weight(self.class_weight, classes=self.classes_, y=y, sample_weight=weights)
-            weights = weights * of_classes[labels]
-        return examples_of(apply(self.steps_, training.X), labels, len(self.classes_), weights / weights.mean())
+            raise InputError(f"class_weight is for classifiers. Give {type(self).__name__} a sample_weight instead.")
+        return training.weights
 
     def _shares(self, training: Training, rng: np.random.Generator, hold_out: bool) -> list[Share]:
         # The fewer the rows, the more a member depends on its luck, and the less another one costs.
@@ -161,11 +138,10 @@ class VariationalClassifier(QuantumClassifier):
     def _initialise(self, problem: Problem) -> list[Start]:
         """One for each member."""
         network, examples, shares = problem
-        contrasts = len(self.classes_) - 1  # each needs its own room in the same weights
         starts = []
         for share in shares:
             start = self._start(network, np.random.default_rng(share.seed))
-            start = start._replace(penalty=start.penalty / (share.patients * contrasts))
+            start = start._replace(penalty=start.penalty / share.evidence)
             if not network.ends_in_circuit:
                 start = with_closing_biases(start, network, examples, share.training)
             starts.append(start)
@@ -209,17 +185,18 @@ class VariationalClassifier(QuantumClassifier):
             self.max_epochs, self.learning_rate, size, patience if len(share.validation) else None, self.tol
         )
 
-    def _calibrate(self, problem: Problem) -> Calibration:
+    def _calibrate(self, training: Training, problem: Problem) -> None:
         """From each member's scores of its held-out rows. Bare expectations are left as they are."""
         network, examples, shares = problem
-        if network.ends_in_circuit or not len(shares[0].validation):
-            return uncalibrated(len(self.classes_))
-        scores = [
-            evaluate(network, member.weights, examples.rows[share.validation])
-            for member, share in zip(self.members_, shares, strict=True)
-        ]
-        held = np.concatenate([share.validation for share in shares])
-        return calibrate(np.vstack(scores), examples.y[held], examples.weights[held], trust=_TRUST)
+        has_held_out = len(shares[0].validation) > 0
+        parts = [share.validation if has_held_out else share.training for share in shares]
+        members = zip(self.members_, parts, strict=True)
+        scores = np.vstack([evaluate(network, member.weights, examples.rows[part]) for member, part in members])
+        rows = np.concatenate(parts)
+        self.calibration_ = training.objective.uncalibrated
+        if has_held_out and not network.ends_in_circuit:
+            self.calibration_ = training.objective.calibrate(rows, scores, examples.weights[rows], _TRUST)
+        self._conclude(training, rows, self.calibration_(scores))
 
     def _recipe(self) -> Recipe:
         members = Ensemble(self.network_, [member.weights for member in self.members_], self.n_jobs)
@@ -227,3 +204,47 @@ class VariationalClassifier(QuantumClassifier):
 
     def _account(self) -> Account:
         return replace(super()._account(), members=self.members_)
+
+
+class VariationalClassifier(VariationalModel, Classifier):
+    """What only classes have: weights for each, an accuracy, and the papers' own validation rows."""
+
+    accuracy_curve_ = _curve(1, "The first member's training accuracy in each epoch.")
+    validation_accuracy_curve_ = _curve(3, "The same on its held-out rows; NaN without early stopping.")
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        X_val: ArrayLike | None = None,
+        y_val: ArrayLike | None = None,
+    ) -> Self:
+        """Rows with the same entry in `groups` are never split apart. A row counts as `sample_weight` rows.
+
+        `X_val` and `y_val` replace the rows that members hold out. Like those, they count in scaling and class weights.
+        """
+        if X_val is None and y_val is None:
+            return super().fit(X, y, groups, sample_weight)
+        if X_val is None or y_val is None or not self.early_stopping:
+            raise InputError("X_val and y_val go together, and need early_stopping=True.")
+        given = checked_training(self, self._kind, X, y, groups, sample_weight)
+        classes = np.asarray(given.classes)
+        held, outcomes = validate_data(self, X_val, y_val, dtype=np.float64, reset=False)
+        if not np.isin(outcomes, classes).all():
+            raise InputError("y_val holds a class that y lacks. Train on rows of every class.")
+        outcome = replace(given.outcome, y=np.r_[given.outcome.y, classes.searchsorted(outcomes)])
+        validation = len(given.X) + np.arange(len(held))
+        weights = np.r_[given.weights, np.full(len(held), given.weights.mean())]
+        return self._fit_checked(Training(np.vstack([given.X, held]), outcome, weights, None, validation, classes))
+
+    def _row_weights(self, training: Training) -> np.ndarray:
+        if self.class_weight is None:
+            return training.weights
+        labels, weights = training.outcome.y, training.weights
+        y = self.classes_[labels]
+        return (
+            weights * compute_class_weight(self.class_weight, classes=self.classes_, y=y, sample_weight=weights)[labels]
+        )

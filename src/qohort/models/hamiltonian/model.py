@@ -1,5 +1,6 @@
-"""A classifier whose score is the energy of a learned, sparse Hamiltonian."""
+"""Models whose score is the energy of a learned, sparse Hamiltonian."""
 
+from abc import abstractmethod
 from typing import ClassVar
 
 import numpy as np
@@ -10,7 +11,6 @@ from scipy.special import expit
 from sklearn.utils.validation import check_is_fitted
 
 from qohort.circuits import Circuit, PauliSum, pauli
-from qohort.engine.losses import BinomialLoss
 from qohort.errors import InputError, suggestion
 from qohort.estimators.parameters import (
     BOOLEAN,
@@ -19,23 +19,22 @@ from qohort.estimators.parameters import (
     whole,
 )
 from qohort.features.scaling import Projection, Warp
-from qohort.models.base import Training
 from qohort.models.fitting.scales import unit_scale, value_scale
+from qohort.models.forms import Classifier, Regressor, Survival, form_of
 from qohort.models.hamiltonian.blocks import FEATURE, PAIR, measure_blocks, side_by_side
 from qohort.models.hamiltonian.terms import Terms, TrainingTerms
-from qohort.models.quantum import QuantumClassifier
+from qohort.models.quantum import QuantumModel
 from qohort.models.recipe import Beside, CircuitRun, Circuits, ClassScores, Recipe, follow
+from qohort.models.training import Training
 
 
-class HamiltonianClassifier(QuantumClassifier):
-    """The log-odds of the event are <ψ(x)|H|ψ(x)>, for a sum H of one- and two-qubit Pauli strings.
+class HamiltonianModel(QuantumModel):
+    """The score is <ψ(x)|H|ψ(x)>, for a sum H of one- and two-qubit Pauli strings.
 
     Each feature turns three qubits, whose Z and X give a smooth curve. Each interaction that the data support
-    gets two qubits joined by a CNOT. <H> is linear in the coefficients, so they are fitted by logistic
+    gets two qubits joined by a CNOT. <H> is linear in the coefficients, so they are fitted by
     regression, with penalties learned from the evidence. Every term involves at most two qubits, so any number
     of features is cheap to simulate, and for the same reason there is no quantum advantage.
-
-    With more than two classes each has a Hamiltonian against the rest; `label` picks one in the methods below.
 
     Parameters
     ----------
@@ -45,7 +44,7 @@ class HamiltonianClassifier(QuantumClassifier):
 
     Attributes
     ----------
-    terms_ : the coefficients, for the event or for each class.
+    terms_ : the coefficients, for each score.
     circuits_ : the block of a pair, if any pair is joined, and the block of a feature.
     """
 
@@ -54,7 +53,7 @@ class HamiltonianClassifier(QuantumClassifier):
         "entangle": BOOLEAN,
         "random_state": SEED,
     }
-    _stored: ClassVar = QuantumClassifier._stored | {"by_rank": "by_rank_", "by_value": "by_value_", "terms": "terms_"}
+    _stored: ClassVar = {"by_rank": "by_rank_", "by_value": "by_value_", "terms": "terms_"}
 
     def __init__(self, max_interactions: int = 20, *, entangle: bool = True, random_state: RandomState = None) -> None:
         self.max_interactions = max_interactions
@@ -62,13 +61,14 @@ class HamiltonianClassifier(QuantumClassifier):
         self.random_state = random_state
 
     def _fit(self, training: Training, rng: np.random.Generator) -> None:
-        X, outcome = training.X, training.outcome
         self.by_rank_ = unit_scale(training).onto(0, np.pi)
         self.by_value_ = value_scale(training).onto(np.pi / 4, 3 * np.pi / 4)  # cos is nearly straight
-        terms = TrainingTerms(X, outcome.strata, self._angles, self.max_interactions if self.entangle else 0)
-        weights = training.evidence
-        events = [outcome.y == label for label in outcome.sought]
-        self.terms_ = tuple(terms.fit(BinomialLoss(), event, event, weights) for event in events)
+        table = TrainingTerms(training, self._angles, self.max_interactions if self.entangle else 0)
+        objective, strata = training.objective, training.outcome.strata
+        fits = [table.fit(loss, y, strata, training.evidence) for loss, y in objective.each_score()]
+        self.terms_ = tuple(terms.in_unit(objective.unit, objective.centre) for terms, _ in fits)
+        held_out = np.transpose([scores for _, scores in fits])
+        self._conclude(training, slice(None), objective.centre + objective.unit * held_out)
 
     def _angles(self, X: np.ndarray) -> np.ndarray:
         return np.stack([self.by_rank_(X), self.by_value_(X)], axis=2)
@@ -82,10 +82,7 @@ class HamiltonianClassifier(QuantumClassifier):
         of_pairs = block_diag(*(terms.of_pairs.reshape(-1, 1) for terms in self.terms_))
         constants = np.array([terms.intercept - terms.means.sum() for terms in self.terms_])
         energies = Projection(np.vstack([of_features, of_pairs]), constants)
-        return Beside((self.by_rank_, self.by_value_)), Circuits(runs), energies, ClassScores()
-
-    def _log_odds(self, X: np.ndarray) -> np.ndarray:
-        return follow(self._recipe()[:-1], X)
+        return Beside((self.by_rank_, self.by_value_)), Circuits(runs), energies
 
     def _caption(self) -> str:
         with_pairs = "One block with a CNOT for each pair of features that interact, and one three-qubit block"
@@ -96,29 +93,31 @@ class HamiltonianClassifier(QuantumClassifier):
     def _has_pairs(self) -> bool:
         return any(len(terms.pairs) for terms in self.terms_)
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """<H>: (rows,) for two classes, else (rows, classes)."""
-        log_odds = self._in_parts(self._log_odds, X)
-        return log_odds[:, 0] if len(self.terms_) == 1 else log_odds
-
     @property
     def circuits_(self) -> tuple[Circuit, ...]:
         return (PAIR.circuit, FEATURE.circuit) if self._has_pairs else (FEATURE.circuit,)
 
     def _terms(self, label: object) -> Terms:
         check_is_fitted(self)
-        labels = self.classes_[-len(self.terms_) :].tolist()
-        if label is None and len(labels) == 1:
-            return self.terms_[0]
-        if label not in labels:
-            raise InputError(f"label must be one of {labels}, not {label!r}.")
-        return self.terms_[labels.index(label)]
+        terms = self._terms_by_label()
+        if label not in list(terms):
+            raise InputError(
+                f"label must be one of {[own for own in terms if own is not None] or None}, not {label!r}."
+            )
+        return terms[label]
+
+    def _terms_by_label(self) -> dict[object, Terms]:
+        return {None: self.terms_[0]}
+
+    @abstractmethod
+    def _meaning(self, terms: Terms, contributions: np.ndarray) -> dict[str, np.ndarray]:
+        """Of one feature's contributions, with all else at its average."""
 
     def _names(self) -> list[str]:
         return self._input_names().tolist()
 
     def contributions(self, X: ArrayLike, label: object = None) -> pd.DataFrame:
-        """What each feature and interaction adds to each row's log-odds. With the intercept they sum to <H>."""
+        """What each feature and interaction adds to each row's score. With the intercept they sum to <H>."""
         terms = self._terms(label)
         names = self._names()
 
@@ -133,7 +132,7 @@ class HamiltonianClassifier(QuantumClassifier):
         return pd.DataFrame(self._in_parts(parts, X), X.index if isinstance(X, pd.DataFrame) else None, columns)
 
     def risk_curve(self, feature: str | int, label: object = None) -> pd.DataFrame:
-        """Over the feature's training range: its `contribution`, and the `risk` with all else at its average."""
+        """Over the feature's training range: its `contribution`, and the `risk`, `hazard_ratio` or `prediction`."""
         terms = self._terms(label)
         names = self._names()
         if feature not in names and feature not in range(len(names)):
@@ -148,7 +147,7 @@ class HamiltonianClassifier(QuantumClassifier):
             for warp in (self.by_rank_, self.by_value_)
         ]
         part = measure_blocks(FEATURE, np.stack(angles, axis=2))[:, 0] @ terms.of_features[number] - terms.means[number]
-        return pd.DataFrame({"value": values, "contribution": part, "risk": expit(terms.intercept + part)})
+        return pd.DataFrame({"value": values, "contribution": part} | self._meaning(terms, part))
 
     def interactions(self, label: object = None) -> list[tuple[str, str]]:
         """The pairs that were joined, the best supported first."""
@@ -161,7 +160,7 @@ class HamiltonianClassifier(QuantumClassifier):
         return self._angles(rows).reshape(len(rows), -1)
 
     def hamiltonian(self, label: object = None) -> tuple[Circuit, PauliSum]:
-        """The whole circuit, with every block side by side, and H. Its expectation is `decision_function`."""
+        """The whole circuit, with every block side by side, and H. Its expectation is the score."""
         terms = self._terms(label)
         blocks = [(FEATURE, (2 * f, 2 * f + 1), row) for f, row in enumerate(terms.of_features)]
         blocks += [
@@ -169,3 +168,48 @@ class HamiltonianClassifier(QuantumClassifier):
         ]
         circuit, hamiltonian = side_by_side(blocks)
         return circuit, hamiltonian + (terms.intercept - float(terms.means.sum())) * pauli("I")
+
+
+@form_of(HamiltonianModel)
+class HamiltonianClassifier(HamiltonianModel, Classifier):
+    """A learned Hamiltonian for the log-odds of an event.
+
+    With more than two classes each has one against the rest, and `label` picks among them in the methods.
+    """
+
+    def _recipe(self) -> Recipe:
+        return *super()._recipe(), ClassScores()
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """<H>: (rows,) for two classes, else (rows, classes)."""
+        log_odds = self._in_parts(lambda rows: follow(self._recipe()[:-1], rows), X)
+        return log_odds[:, 0] if len(self.terms_) == 1 else log_odds
+
+    def _terms_by_label(self) -> dict[object, Terms]:
+        by_class = dict(zip(self.classes_[-len(self.terms_) :].tolist(), self.terms_, strict=True))
+        return by_class | super()._terms_by_label() if len(by_class) == 1 else by_class
+
+    def _meaning(self, terms: Terms, contributions: np.ndarray) -> dict[str, np.ndarray]:
+        return {"risk": expit(terms.intercept + contributions)}
+
+
+@form_of(HamiltonianModel)
+class HamiltonianRegressor(HamiltonianModel, Regressor):
+    """A learned Hamiltonian for a continuous outcome."""
+
+    def _meaning(self, terms: Terms, contributions: np.ndarray) -> dict[str, np.ndarray]:
+        return {"prediction": np.maximum(terms.intercept + contributions, self.interval_.floor)}
+
+
+@form_of(HamiltonianModel)
+class HamiltonianSurvival(HamiltonianModel, Survival):
+    """A learned Hamiltonian for the log of a hazard, fitted by Cox's partial likelihood.
+
+    Each competing cause has its own, and `label` picks a cause by its number in the methods.
+    """
+
+    def _terms_by_label(self) -> dict[object, Terms]:
+        return super()._terms_by_label() | dict(enumerate(self.terms_, 1))
+
+    def _meaning(self, terms: Terms, contributions: np.ndarray) -> dict[str, np.ndarray]:
+        return {"hazard_ratio": np.exp(contributions)}

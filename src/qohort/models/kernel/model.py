@@ -1,14 +1,13 @@
-"""Logistic regression with a quantum kernel."""
+"""Regression with a quantum kernel."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 
 from qohort.circuits import Circuit
-from qohort.engine.losses import BinomialLoss
 from qohort.estimators.parameters import (
     BOOLEAN,
     COUNT,
@@ -19,13 +18,13 @@ from qohort.estimators.parameters import (
     whole,
 )
 from qohort.features.scaling import Projection, apply
-from qohort.models.base import Training
 from qohort.models.fitting.evidence import fit_by_evidence
 from qohort.models.fitting.scales import evened
+from qohort.models.forms import Classifier, Regressor, Survival, form_of
 from qohort.models.kernel import kernels
-from qohort.models.quantum import QuantumClassifier
+from qohort.models.quantum import QuantumModel
 from qohort.models.recipe import ClassScores, Recipe, follow
-from qohort.outcomes.classes import Classes
+from qohort.models.training import Training
 from qohort.outcomes.sampling import at_most
 from qohort.runtime.slicing import slices
 
@@ -47,7 +46,15 @@ def _covering(count: int, rows: np.ndarray, strata: np.ndarray, rng: np.random.G
     return np.sort(np.r_[unusual, at_most(count - len(unusual), np.flatnonzero(~is_unusual), strata, rng)])
 
 
-class QuantumKernelClassifier(QuantumClassifier):
+class Regression(NamedTuple):
+    log_evidence: float
+    readout: Projection
+    """From a row's kernel with the landmarks to its scores."""
+    held_out: np.ndarray
+    """About the scores that the rows would get from a fit to the others."""
+
+
+class QuantumKernelModel(QuantumModel):
     """Scores a patient by how alike their quantum state is to those of training patients, the landmarks.
 
     Parameters
@@ -76,7 +83,7 @@ class QuantumKernelClassifier(QuantumClassifier):
         "entangle": BOOLEAN,
         "random_state": SEED,
     }
-    _stored: ClassVar = QuantumClassifier._stored | {
+    _stored: ClassVar = {
         "steps": "steps_",
         "circuit": "circuit_",
         "landmarks": "landmarks_",
@@ -107,15 +114,16 @@ class QuantumKernelClassifier(QuantumClassifier):
         self.steps_ = (replace(scale, levels=scale.levels.clip(-FURTHEST, FURTHEST)),)
         self.circuit_ = kernels.block_circuit(min(int(self.n_qubits), X.shape[1]), bool(self.entangle))
         rows = apply(self.steps_, X)
-        weights = training.evidence
         self.landmarks_ = rows[_covering(self.n_landmarks, rows, outcome.strata, rng)]
         sample = _covering(TUNING_ROWS, rows, outcome.strata, rng)
         candidates = BANDWIDTHS if isinstance(self.bandwidth, str) else [float(self.bandwidth)]
-        trials = {b: self._regress(rows[sample], outcome[sample], weights[sample], b) for b in candidates}
-        self.bandwidth_ = max(trials, key=lambda bandwidth: trials[bandwidth][0])
+        trials = {bandwidth: self._regress(training, rows, sample, bandwidth) for bandwidth in candidates}
+        self.bandwidth_ = max(trials, key=lambda bandwidth: trials[bandwidth].log_evidence)
+        best = trials[self.bandwidth_]
         if len(sample) < len(rows):
-            trials[self.bandwidth_] = self._regress(rows, outcome, weights, self.bandwidth_)
-        self.readout_ = trials[self.bandwidth_][1]
+            best = self._regress(training, rows, slice(None), self.bandwidth_)
+        self.readout_ = best.readout
+        self._conclude(training, slice(None), best.held_out)
 
     @property
     def circuits_(self) -> tuple[Circuit, ...]:
@@ -137,9 +145,9 @@ class QuantumKernelClassifier(QuantumClassifier):
         return kernels.projected(circuit, others, PROJECTED_ANGLE, rate / PROJECTED_ANGLE**2)
 
     def _regress(
-        self, rows: np.ndarray, outcome: Classes, weights: np.ndarray, bandwidth: float
-    ) -> tuple[float, Projection]:
-        """The evidence, and the map from a row's kernel with the landmarks to its log-odds."""
+        self, training: Training, scaled: np.ndarray, sample: np.ndarray | slice, bandwidth: float
+    ) -> Regression:
+        rows, weights, objective = scaled[sample], training.evidence[sample], training.objective
         values, vectors = eigh(self._kernel(self.landmarks_, self.landmarks_, bandwidth))
         kept = np.flatnonzero(values > 1e-9 * values[-1])[-MOST_COMPONENTS:]
         basis = vectors[:, kept] / np.sqrt(values[kept])
@@ -148,15 +156,18 @@ class QuantumKernelClassifier(QuantumClassifier):
         for part in slices(len(rows), _ROWS_AT_ONCE):
             design[part] = follow(steps, rows[part]) @ basis
         spread = np.vdot(design, design) / len(rows) - np.square(design.mean(axis=0)).sum()
-        shape = np.full(len(kept), 1 / max(spread, 1e-9))
+        shape = np.full(len(kept), objective.expected_variance / max(spread, 1e-9))
         apart = np.arange(len(kept))  # each earns its own penalty, or a rare sign would be shrunk with the noise
-        events = [outcome.y == label for label in outcome.sought]
-        fits = [fit_by_evidence(BinomialLoss(), design, event, weights, shape, apart) for event in events]
-        matrix = basis @ np.transpose([fit.coefficients for fit in fits])
-        return sum(fit.log_evidence for fit in fits), Projection(matrix, np.array([fit.intercept for fit in fits]))
+        targets = [(loss, y[sample]) for loss, y in objective.each_score()]
+        fits = [fit_by_evidence(loss, design, y, weights, shape, apart) for loss, y in targets]
+        held_out = [fit.held_out(loss, design, y, weights) for fit, (loss, y) in zip(fits, targets, strict=True)]
+        unit, centre = objective.unit, objective.centre
+        matrix = unit * basis @ np.transpose([fit.coefficients for fit in fits])
+        readout = Projection(matrix, centre + unit * np.array([fit.intercept for fit in fits]))
+        return Regression(sum(fit.log_evidence for fit in fits), readout, centre + unit * np.transpose(held_out))
 
     def _recipe(self) -> Recipe:
-        return *self.steps_, *self._kernel_steps(self.landmarks_, self.bandwidth_), self.readout_, ClassScores()
+        return *self.steps_, *self._kernel_steps(self.landmarks_, self.bandwidth_), self.readout_
 
     def _caption(self) -> str:
         return (
@@ -168,3 +179,21 @@ class QuantumKernelClassifier(QuantumClassifier):
         """The fitted kernel between the rows of `X` and those of `Y`, or of `X` again."""
         first, second = (apply(self.steps_, self._checked(rows)) for rows in (X, X if Y is None else Y))
         return self._kernel(first, second, self.bandwidth_)
+
+
+@form_of(QuantumKernelModel)
+class QuantumKernelClassifier(QuantumKernelModel, Classifier):
+    """Logistic regression with a quantum kernel."""
+
+    def _recipe(self) -> Recipe:
+        return *super()._recipe(), ClassScores()
+
+
+@form_of(QuantumKernelModel)
+class QuantumKernelRegressor(QuantumKernelModel, Regressor):
+    """Ridge regression with a quantum kernel."""
+
+
+@form_of(QuantumKernelModel)
+class QuantumKernelSurvival(QuantumKernelModel, Survival):
+    """Cox regression with a quantum kernel."""

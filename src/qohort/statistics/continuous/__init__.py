@@ -1,0 +1,1 @@
+"""How predictions of a measurement are assessed."""

@@ -1,0 +1,1 @@
+"""How predictions of a time to event are assessed."""

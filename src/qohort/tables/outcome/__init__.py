@@ -1,0 +1,1 @@
+"""Reading the outcome: classes, a measurement, or a status with its time."""

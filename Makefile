@@ -10,10 +10,10 @@ test: .venv/dev
 	$(BIN)/pytest -q -n auto --dist worksteal
 
 risks: .venv/dev
-	$(BIN)/pytest -q -n auto -m "slow or not slow" tests/models/test_known_risks.py
+	$(BIN)/pytest -q -n auto -m "slow or not slow" tests/models/test_known_risks.py tests/models/test_other_outcomes.py
 
 installs: .venv/dev
-	$(BIN)/pytest -q -n 2 -m installs tests/test_installs.py
+	$(BIN)/pytest -q -n 2 -m installs tests/test_installs.py tests/test_package.py tests/engine/test_portability.py
 
 lint: .venv/dev
 	$(BIN)/ruff check .

@@ -22,3 +22,11 @@ def wild(papers):
     if not (folder := papers.parent / "wild").is_dir():
         pytest.skip("there is no folder named wild beside QOHORT_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def survival(papers):
+    """The cohorts of two published validations, in a folder beside the papers' data."""
+    if not (folder := papers.parent / "survival").is_dir():
+        pytest.skip("there is no folder named survival beside QOHORT_DATA")
+    return folder

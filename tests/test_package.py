@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 WITHOUT_EXTRAS = """
 import sys
@@ -16,6 +18,7 @@ main()
 """
 
 
+@pytest.mark.installs
 def test_the_wheel_runs_the_demo_outside_the_checkout_and_without_extras(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from typing import Protocol
 
 UNDEFINED = "–"
+SIGNIFICANT = -1
+"""In place of a number of decimals, for a figure in the user's own unit: three significant digits."""
 
 
 class Estimate(Protocol):
@@ -23,6 +25,8 @@ def is_known(value: float | None) -> bool:
 def number(value: float | None, digits: int = 3, sign: str = "") -> str:
     if value is None or not is_known(value):
         return UNDEFINED
+    if digits == SIGNIFICANT:
+        digits = max(2 - math.floor(math.log10(abs(value) or 1)), 0)
     return format(value, f"{sign}z.{digits}f" if abs(value) < 100 else f"{sign}.0f").replace("-", "−")
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from itertools import combinations
 
+import followed
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,20 +51,53 @@ def take(s, x, circuits):
             "circuits": lambda: [value for run in s["runs"] for value in measure(run, x, circuits)],
             "likeness": lambda: np.exp(-s["rate"] * ((x - s["landmarks"]) ** 2).sum(axis=1)),
             "products": lambda: x.reshape(-1, s["size"]).prod(axis=1),
-            "calibration": lambda: s["slope"] * x + s["offsets"],
+            "calibration": lambda: x * s["slope"] + s["offsets"],
             "class_scores": lambda: [0, x[0]] if len(x) == 1 else log_expit(x),
         }[s["kind"]]()
     )
 
 
-def follow_export(folder, rows):
+def follow_export(folder, rows, ending=softmax):
     steps, guide = json.loads((folder / "model.json").read_text())["steps"], (folder / "README.md").read_text()
     circuits = {f"circuits/{file.name}": qasm3.load(file) for file in (folder / "circuits").iterdir()}
     assert all(f"| `{step['kind']}` |" in guide for step in steps)
     for x in rows:
         for step in steps:
             x = take(step, np.array(x, float), circuits)
-        yield softmax(x)
+        yield ending(x)
+
+
+@pytest.mark.parametrize("model", [qohort.HamiltonianSurvival(), qohort.QCNNSurvival(n_members=1, max_epochs=20)])
+def test_the_guide_gives_the_risks_of_competing_events(model, tmp_path):
+    X, y, _ = followed.cohort(300, competing=True)
+    qohort.export(model.fit(X, y), tmp_path)
+    hazards = json.loads((tmp_path / "model.json").read_text())["hazards"]
+
+    def risk(scores):
+        free, total = 1.0, 0.0
+        for h in np.exp(scores) * np.diff(hazards["cumulative"], prepend=0).T[:21]:
+            total += free * (1 - np.exp(-h.sum())) * h[0] / (h.sum() or 1)
+            free *= np.exp(-h.sum())
+        return total
+
+    expected = model.predict_risk(X[:2], hazards["times"][20])[:, 0]
+    np.testing.assert_allclose(list(follow_export(tmp_path, X[:2].to_numpy(), risk)), expected, 0, 1e-9)
+
+
+def test_the_guide_gives_a_regressors_interval(tmp_path):
+    X, y, _ = followed.stays(200)
+    qohort.export(model := qohort.MultiVQCRegressor(n_members=1, max_epochs=20).fit(X, y), tmp_path)
+    own = json.loads((tmp_path / "model.json").read_text())["interval"]
+
+    def high(scores):
+        prediction = max(scores[0], own["floor"])
+        return prediction + own["above"] * max(
+            own["least_spread"], own["spread_at_zero"] + own["spread_slope"] * prediction
+        )
+
+    np.testing.assert_allclose(
+        list(follow_export(tmp_path, X[:2].to_numpy(), high)), model.predict_interval(X[:2])[:, 1]
+    )
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
+from scipy.stats import norm, poisson
 from sklearn.metrics import log_loss
 
-from qohort.engine import Dense, Network
-from qohort.engine.losses import BinomialLoss, MultinomialLoss
-from qohort.engine.training import Settings, Start, examples_of, train
+from qohort.engine import Dense, Network, evaluate
+from qohort.engine.losses import BinomialLoss, HazardLoss, MultinomialLoss, SquaredLoss
+from qohort.engine.training import Examples, Settings, Start, examples_of, train
 
 cases = given(st.integers(0, 10**6), st.integers(2, 5))
 
@@ -52,6 +53,31 @@ def test_the_compiled_loop_has_the_same_loss(seed, n_classes):
     start, examples = Start(identity, 0 * identity, identity), examples_of(scores, y, n_classes, weights)
     trained = train(Network((Dense(n_classes, n_classes),)), start, examples, np.arange(30), [], Settings(1, 0.0), 0)
     assert_allclose(trained.history[0, :2], [np.mean(weights * loss.value(scores, y)), loss.hits(scores, y).mean()])
+
+
+def of_times_and_measurements(seed):
+    rng = np.random.default_rng(seed)
+    events_and_exposures = np.c_[rng.random((30, 2)) < 0.3, rng.exponential(size=(30, 2))]
+    yield HazardLoss(2), rng.normal(size=(30, 2)), events_and_exposures
+    yield SquaredLoss(0.7), *rng.normal(size=(2, 30, 1))
+
+
+def test_the_losses_of_times_and_measurements_are_scipys_less_a_constant():
+    (hazard, scores, y), (squared, means, values) = of_times_and_measurements(0)
+    theirs = -poisson.logpmf(y[:, :2], y[:, 2:] * np.exp(scores)) + y[:, :2] * np.log(y[:, 2:])
+    assert_allclose(hazard.value(scores, y), theirs.sum(axis=1))
+    assert_allclose(squared.value(means, values), -norm.logpdf(values, means, 0.7**0.5)[:, 0] - np.log(2 * np.pi) / 2)
+
+
+def test_the_compiled_loop_has_their_values_and_finds_their_minima():
+    weights = np.resize([1, 0.3, 2], 30)
+    for loss, rows, y in of_times_and_measurements(1):
+        network = Network((Dense(rows.shape[1], rows.shape[1]),))
+        start = Start(*np.zeros((3, network.n_weights)))
+        trained = train(network, start, Examples(rows, y, weights, loss), np.arange(30), [], Settings(900, 0.05), 0)
+        scores = evaluate(network, trained.weights, rows)
+        assert trained.history[-1, 0] == pytest.approx(np.mean(weights * loss.value(scores, y)))
+        assert_allclose(np.c_[rows, np.ones(30)].T * weights @ loss.slope(scores, y), 0, atol=1e-5)
 
 
 SQUARED_ERROR = """

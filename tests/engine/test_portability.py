@@ -11,6 +11,8 @@ from llvmlite.binding import get_host_cpu_features
 
 import qohort
 
+pytestmark = pytest.mark.installs
+
 HERE = Path(__file__).parent
 BELL = """
 from qohort.circuits import *

@@ -10,7 +10,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 from qohort import ClassicalClassifier
-from qohort.models.classical import classifier, families
+from qohort.models.classical import families
+from qohort.models.classical import model as classical
 from qohort.models.fitting.any_estimator import fit_estimator
 from qohort.models.fitting.calibration import calibrate
 from qohort.models.fitting.tuning import enough_to_tune, inner_folds
@@ -79,7 +80,7 @@ def test_tuning_finds_the_setting_that_the_data_need():
 
 
 def test_a_large_svm_is_approximated_and_says_so(monkeypatch):
-    monkeypatch.setattr(classifier, "MOST_TRAINING_ROWS", 400)
+    monkeypatch.setattr(classical, "MOST_TRAINING_ROWS", 400)
     X, y = patients.interacting(2600, 4)
     model = ClassicalClassifier("svm", random_state=0).fit(X[:1600], y[:1600])
     assert "Nyström" in model.note_

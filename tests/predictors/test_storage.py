@@ -31,13 +31,22 @@ VQC = STORED / f"v{VERSION}" / "multi-vqc.qohort"
 
 
 def quick(kind):
-    if kind is qohort.SelectingClassifier:
-        return kind(quick(qohort.SwarmSelector), quick(qohort.QCNNClassifier), random_state=0)
+    if (form := kind.__name__.removeprefix("Selecting")) != kind.__name__:
+        return kind(quick(qohort.SwarmSelector), quick(getattr(qohort, f"QCNN{form}")), random_state=0)
     return kind(**{name: value for name, value in QUICK.items() if name in kind().get_params()})
 
 
+def outcome_for(kind):
+    if hasattr(kind, "predict_risk"):
+        return qohort.events_and_times(np.arange(len(X)) % 3, TABLE.age)
+    return TABLE.age + 0.5 if hasattr(kind, "predict_interval") else y
+
+
 def outputs(model):
-    return (model.predict_proba if hasattr(model, "predict_proba") else model.transform)(X + 0.3)
+    if hasattr(model, "predict_risk"):
+        return model.predict_risk(X + 0.3, [40, 70])
+    methods = (getattr(model, name, None) for name in ("predict_proba", "predict_interval", "transform"))
+    return next(filter(None, methods))(X + 0.3)
 
 
 def reloaded(model, folder, name="model.qohort"):
@@ -46,11 +55,19 @@ def reloaded(model, folder, name="model.qohort"):
 
 @pytest.mark.parametrize("kind", ESTIMATORS)
 def test_every_estimator_comes_back_as_it_was(kind, tmp_path):
-    model = quick(kind).fit(X, y)
+    model = quick(kind).fit(X, outcome_for(kind))
     loaded = reloaded(model, tmp_path)
     assert (type(loaded), repr(loaded), vars(loaded).keys()) == (kind, repr(model), vars(model).keys())
     np.testing.assert_allclose(outputs(loaded), outputs(model), rtol=0, atol=1e-12)
     np.testing.assert_array_equal(outputs(reloaded(loaded, tmp_path, "again.qohort")), outputs(loaded))
+
+
+@pytest.mark.parametrize("kind", [qohort.ClassicalRegressor, qohort.ClassicalSurvival])
+def test_every_classical_family_of_the_other_outcomes_comes_back_as_arrays(kind, tmp_path, monkeypatch):
+    monkeypatch.setattr("qohort.models.classical.model.inner_folds", lambda *_: [])  # tuning takes the time
+    for family in kind._families:
+        model = kind(family, random_state=0).fit(X, outcome_for(kind))
+        np.testing.assert_allclose(outputs(reloaded(model, tmp_path, family)), outputs(model), rtol=0, atol=1e-8)
 
 
 def test_the_training_history_is_saved(tmp_path):

@@ -58,7 +58,7 @@ def test_in_a_browser_it_needs_no_network_runs_no_script_and_fits(study, width):
         NASTY,
         "<script>alert(2)</script>",
         *study[0].verdict,
-        "no fixed time horizon",
+        "risks have no horizon",
         "not for the care",
     ):
         assert expected in text

@@ -101,7 +101,6 @@ def test_a_users_quantum_model_has_its_twin_title_and_colour(tmp_path):
         ({"kind": "hybrid"}, "kind of mine"),
         ({"twin": GaussianNB()}, "Only a quantum model"),
         ({"colour": "red; position: fixed"}, "colour of mine"),
-        ({"outcomes": ("continuous",)}, "does not predict"),
         ({"kind": "quantum", "twin": "no"}, "scikit-learn classifier"),
         ({"name": "baseline"}, "cannot name a model"),
     ],

@@ -87,6 +87,19 @@ def test_no_output_holds_a_patients_value(tmp_path):
     assert leaks(tmp_path) == {}
 
 
+@pytest.mark.parametrize("outcome", [{"target": "cause", "positive": "stroke", "time": "height"}, {"target": "height"}])
+def test_nor_does_one_hold_a_patients_time_or_measurement(outcome, tmp_path):
+    table = TABLE.assign(cause=TABLE.cause.where(TABLE.cause == "stroke", "censored"))
+    options = {"models": "hamiltonian,spline", "folds": 2, "repeats": 1, "twins": False, "jobs": 1, "patient": "mrn"}
+    horizon = {"horizon": round(TABLE.height.median())} if "time" in outcome else {}
+    result = qohort.study(table, out=tmp_path / "study", **outcome, **horizon, **options)
+    qohort.validate(result.models["spline"], table, out=tmp_path / "validation")
+    qohort.export(result.models["hamiltonian"], tmp_path / "export")
+    for folder in "study", "validation":
+        (tmp_path / folder / "predictions.csv").unlink()  # it has each patient's outcome on purpose
+    assert leaks(tmp_path) == {}
+
+
 def test_a_personal_column_that_is_kept_is_described_nowhere(tmp_path):
     families = TABLE.assign(
         surname=np.array(SURNAMES)[

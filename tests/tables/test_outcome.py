@@ -62,7 +62,7 @@ def test_rows_without_an_outcome_are_left_out_and_counted(clinic):
     [
         ([1] * 120, {}, "only the value '1'"),
         ([None] * 120, {}, "no values"),
-        (np.linspace(0, 1, 120), {}, "continuous"),
+        (np.linspace(0, 1, 120), {"positive": [0]}, "continuous"),
         (["yse", *["yes", "no"] * 59, "no"], {}, "Only one row has 'yse'"),
         ([0, 1] * 60, {"positive": ["2"]}, "no value '2'"),
         ([0, 1] * 60, {"positive": [0, 1]}, "every value"),

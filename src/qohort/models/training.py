@@ -89,7 +89,7 @@ def checked_training(
 
 def _outcome(y: np.ndarray, kind: str, model: str) -> tuple[Outcome, np.ndarray | None]:
     if kind == Continuous.kind:
-        return Continuous.of(y.astype(float)), None
+        return Continuous.for_fitting(y.astype(float)), None
     if kind == TimeToEvent.kind:
         if not (y["event"] == EVENT).any():
             raise InputError(f"{model} needs at least one event, and y holds none.")

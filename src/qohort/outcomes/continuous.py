@@ -22,12 +22,13 @@ class Continuous(Outcome):
 
     @classmethod
     def of(cls, y: np.ndarray, unit: str = "") -> Self:
-        """Parted at a round number near the median, or where most rows share the highest value, just below that."""
-        quartiles = np.quantile(y, [0.25, 0.5, 0.75])
-        middle = rounded(quartiles)[1]
-        if not y.min() <= middle < y.max():
-            middle = y[y < y.max()].max(initial=y.min())
-        return cls(y, float(middle), unit)
+        """Parted at a round number near the median, which can be shown."""
+        return cls(y, _below_the_highest(rounded(np.quantile(y, [0.25, 0.5, 0.75]))[1], y), unit)
+
+    @classmethod
+    def for_fitting(cls, y: np.ndarray) -> Self:
+        """Parted at the median itself, so that a fit does not depend on the unit."""
+        return cls(y, _below_the_highest(np.median(y), y))
 
     @property
     def strata(self) -> np.ndarray:
@@ -61,3 +62,8 @@ class Continuous(Outcome):
 
     def from_scores(self, estimator: Any, scores: np.ndarray) -> np.ndarray:
         return estimator._predicted(scores)[:, None]
+
+
+def _below_the_highest(middle: float, y: np.ndarray) -> float:
+    """Most rows may share the highest value."""
+    return float(middle if y.min() <= middle < y.max() else y[y < y.max()].max(initial=y.min()))

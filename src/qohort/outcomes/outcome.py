@@ -137,7 +137,7 @@ class Outcome(ABC):
 
     @property
     def is_settled(self) -> np.ndarray:
-        """Which rows are sure of their stratum. A row that was censored early is not."""
+        """The rows that a figure cannot do without. Of a time to event, those that have it or reach the horizon."""
         return np.ones(len(self), bool)
 
     @property

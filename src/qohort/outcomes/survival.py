@@ -86,17 +86,22 @@ class TimeToEvent(Outcome):
         return (self.times >= self.horizon) & (self.causes_by_horizon == CENSORED)
 
     @property
-    def is_settled(self) -> np.ndarray:
+    def is_known(self) -> np.ndarray:
+        """Whether the event came by the horizon."""
         return self.is_at_risk | (self.causes_by_horizon != CENSORED)
 
     @property
+    def is_settled(self) -> np.ndarray:
+        return self.is_at_risk | (self.strata == 1)
+
+    @property
     def fold_strata(self) -> np.ndarray:
-        return np.select([self.is_at_risk, self.strata == 1, self.is_settled], [0, 1, 2], 3)
+        return np.select([self.is_at_risk, self.strata == 1, self.is_known], [0, 1, 2], 3)
 
     @property
     def labels(self) -> tuple[str, ...]:
         by = duration(self.horizon, self.unit)
-        return f"no event seen by {by}", f"{self.names[EVENT]} by {by}"
+        return f"no event seen by {by}", f"event by {by}"
 
     @property
     def positive(self) -> str:
@@ -120,7 +125,7 @@ class TimeToEvent(Outcome):
             events_in_all=int((self.causes == EVENT).sum()),
             competing=list(self.names[EVENT + 1 :]),
             competing_events=int((self.causes_by_horizon > EVENT).sum()),
-            censored=int((~self.is_settled).sum()),
+            censored=int((~self.is_known).sum()),
             at_risk=int(self.is_at_risk.sum()),
             incidence=self.incidence,
         )

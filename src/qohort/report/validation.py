@@ -24,7 +24,10 @@ def introduction(results: ValidationResults) -> list[str]:
 
 
 def headline_table(results: ValidationResults) -> tuple[list[str], list[list[str]]]:
-    rows = [[metric.title, with_span(results.performance[metric.name])] for metric in results.assessment.brief]
+    rows = [
+        [metric.title, with_span(results.performance[metric.name], metric.digits)]
+        for metric in results.assessment.brief
+    ]
     return ["Figure", "Estimate (95% interval)"], rows
 
 

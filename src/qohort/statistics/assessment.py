@@ -33,6 +33,8 @@ class Metric:
     is_concordance: bool = False
     """Whether it is a share of pairs of patients, as AUROC is. Its interval is then lopsided near 1."""
     is_calibration: bool = False
+    has_interval: bool = True
+    """False where it rests on the training rows, which folds share, more than on the held-out ones."""
     is_ratio: bool = False
     """Whether its interval is even on a log scale."""
     by_chance: float | None = None
@@ -106,6 +108,10 @@ class Sentences(ABC):
     @abstractmethod
     def sample_size(self, size: SampleSize) -> str:
         """The patients that each criterion asks for."""
+
+    def rule(self, rule: ThresholdRule) -> str:
+        """How the threshold is set."""
+        return str(rule)
 
     def events(self, data: Description) -> str:
         """It follows their number."""

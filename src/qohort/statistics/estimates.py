@@ -91,6 +91,8 @@ def pooled_figures(
             interval = _on_log_odds(interval, patients.min())
         elif metrics[name].is_ratio:
             interval = _on_logs(interval)
+        elif not metrics[name].has_interval:
+            interval = Interval(interval.estimate, np.nan, np.nan)
         if name == assessment.main.name:
             interval = _at_least_sampling_error(interval, outcome, patients)
         intervals[name] = interval.within(metrics[name].least, metrics[name].most)

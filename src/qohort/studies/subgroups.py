@@ -14,6 +14,7 @@ from qohort.studies.results import Subgroup
 from qohort.studies.running import ModelFits
 from qohort.tables.outcome.target import RARE
 from qohort.tables.strata import GAPS
+from qohort.words import SIGNIFICANT
 
 
 def subgroup_figures(fits: ModelFits, masks: Mapping[str, np.ndarray]) -> dict[str, Subgroup]:
@@ -49,5 +50,5 @@ def _members(masks: Mapping[str, np.ndarray], rows: Rows) -> dict[str, np.ndarra
 
 def _as_printed(figures: dict[str, Interval], assessment: Assessment) -> dict[str, Interval]:
     """Exact figures, or the accuracy beside the sensitivity and specificity, would tell the number of events."""
-    shown = (metric for metric in assessment.brief if metric.name in figures)
+    shown = (metric for metric in assessment.brief if metric.name in figures and metric.digits != SIGNIFICANT)
     return {metric.name: Interval(*np.round(astuple(figures[metric.name]), metric.digits).tolist()) for metric in shown}

@@ -36,7 +36,6 @@ from qohort.studies.results import (
 from qohort.studies.running import ModelFits
 from qohort.studies.subgroups import subgroup_figures
 from qohort.tables import Cohort
-from qohort.tables.finding import LEAKS
 
 
 def summarise(cohort: Cohort, design: Design, fits: Mapping[str, ModelFits]) -> Results:
@@ -92,7 +91,7 @@ def _data(cohort: Cohort, design: Design) -> Data:
 
 def _follow_up(cohort: Cohort) -> list[str]:
     surest = [entry.name for entry in cohort.codebook.with_role("time")]
-    others = [name for name, leak in cohort.leaks.items() if leak.is_time and leak.kind in LEAKS]
+    others = [name for name, leak in cohort.leaks.items() if leak.is_time]
     return list(dict.fromkeys(surest + others))
 
 
@@ -134,7 +133,7 @@ def _method(design: Design) -> Method:
         repeats=len(design.folds),
         repeats_asked_for=settings.repeats,
         seed=settings.seed,
-        threshold=str(settings.threshold),
+        threshold=design.assessment.sentences.rule(settings.threshold),
         baseline=design.baseline,
         device=None if settings.device is None else str(settings.device),
         versions={"python": platform.python_version()} | versions(),

@@ -120,7 +120,7 @@ def _svm_note(n_rows: int) -> str | None:
 
 
 def mlp(kind: Callable[..., Any], workload: Workload, width: int, alpha: float) -> Any:
-    network = kind((width,), solver="lbfgs", alpha=alpha, max_iter=100, random_state=workload.seed)
+    network = kind(hidden_layer_sizes=(width,), solver="lbfgs", alpha=alpha, max_iter=100, random_state=workload.seed)
     # Penalised weights lie in the span of the rows, so settings can be compared there at far less cost.
     return (
         make_pipeline(PCA(), network) if workload.n_features > 2 * workload.n_rows and not workload.final else network

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import exprel
 
 from qohort.errors import InputError
-from qohort.outcomes.privacy import FEWEST_PATIENTS, PatientOfRow, blended_quantiles
+from qohort.outcomes.privacy import FEWEST_PATIENTS, PatientOfRow, are_enough, blended_quantiles, patients_in
 from qohort.outcomes.survival import EVENT
 
 MOST_KNOTS = 120
@@ -62,6 +62,10 @@ def knots_in_time(happened: np.ndarray, times: np.ndarray, patients: PatientOfRo
     end = blended_quantiles(times[:, None], patients, np.ones(1))[0, 0]
     if happened.sum() < FEWEST_PATIENTS:
         return np.unique([0, end])
-    blends = np.unique(blended_quantiles(times[happened, None], None if patients is None else patients[happened]))
-    places = np.linspace(0, len(blends) - 1, min(MOST_KNOTS, len(blends))).round().astype(int)
-    return np.unique(np.r_[0, np.minimum(blends[places], end), end])
+    whose = None if patients is None else patients[happened]
+    (blends,) = blended_quantiles(times[happened, None], whose)
+    knots = np.unique(blends[np.linspace(0, len(blends) - 1, min(MOST_KNOTS, len(blends))).round().astype(int)])
+    # Events that are found at a planned visit all come at once, and none just before it.
+    at_knot = np.where(np.isin(times[happened], knots), knots.searchsorted(times[happened]), -1)
+    just_before = knots[are_enough(patients_in(at_knot, len(knots), whose))] * (1 - 1e-9)
+    return np.unique(np.r_[0, np.minimum(np.r_[knots, just_before], end), end])

@@ -115,7 +115,7 @@ class HazardObjective(Objective):
     """Each cause has a score, and counts the others as censoring."""
 
     outcome: TimeToEvent
-    expected_variance = 0.25
+    expected_variance = 0.12
 
     def __init__(self, outcome: TimeToEvent, weights: np.ndarray, groups: np.ndarray | None) -> None:
         super().__init__(outcome, weights, groups)

@@ -6,13 +6,14 @@ from qohort.statistics.assessment import Metric
 from qohort.statistics.classes.metrics import SLOPE
 from qohort.statistics.continuous.prediction_intervals import ends
 from qohort.statistics.scored import Scored
+from qohort.words import SIGNIFICANT
 
 R2 = Metric("r2", "R²", most=1)
-RMSE = Metric("rmse", "RMSE", least=0, is_ratio=True)
-MAE = Metric("mae", "MAE", least=0, is_ratio=True)
-MEAN_ERROR = Metric("mean_error", "Mean error", is_calibration=True)
+RMSE = Metric("rmse", "RMSE", SIGNIFICANT, least=0, is_ratio=True)
+MAE = Metric("mae", "MAE", SIGNIFICANT, least=0, is_ratio=True)
+MEAN_ERROR = Metric("mean_error", "Mean error", SIGNIFICANT, is_calibration=True)
 COVERAGE = Metric("interval_coverage", "Coverage", 3, 0, 1)
-WIDTH = Metric("interval_width", "Mean width", least=0)
+WIDTH = Metric("interval_width", "Mean width", SIGNIFICANT, has_interval=False)
 
 OF_PREDICTIONS = (R2, RMSE, MAE, SLOPE, MEAN_ERROR)
 OF_INTERVALS = (COVERAGE, WIDTH)

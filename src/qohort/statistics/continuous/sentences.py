@@ -9,7 +9,8 @@ from qohort.statistics.classes.sentences import about_slope
 from qohort.statistics.continuous.metrics import OF_INTERVALS, OF_PREDICTIONS
 from qohort.statistics.continuous.sample_size import FOR_THE_SPREAD
 from qohort.statistics.intervals import LEVEL
-from qohort.words import count, is_known, measured, number, with_span
+from qohort.statistics.thresholds import ThresholdRule
+from qohort.words import SIGNIFICANT, count, is_known, measured, number, with_span
 
 _R2 = "R² is the share of the outcome's variance that the predictions explain"
 _READING = (
@@ -78,6 +79,9 @@ class ContinuousSentences(Sentences):
             f"shrinkage, and {criteria['for_optimism']:,} to keep the optimism in R² within 0.05."
         )
 
+    def rule(self, rule: ThresholdRule) -> str:
+        return "none"
+
     def compared(self, data: Description, sizes: Mapping[str, int], level: float | None) -> list[tuple[str, str, str]]:
         before, here = (
             measured(mean) if mean is not None and is_known(mean) else "too few" for mean in (level, data.level)
@@ -102,7 +106,7 @@ class ContinuousSentences(Sentences):
         level = error.side_of(0, " Predictions are too high.", " Predictions are too low.")
         width = coverage.side_of(1 - LEVEL, ": they are too narrow", "")
         return [
-            f"Observed less predicted is {with_span(error)} on average.{level}",
+            f"Observed less predicted is {with_span(error, SIGNIFICANT)} on average.{level}",
             *about_slope("Predictions", figures),
             f"The 95% prediction intervals hold {coverage.estimate:.0%} of the outcomes{width}.",
         ]

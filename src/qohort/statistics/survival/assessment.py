@@ -32,7 +32,7 @@ class SurvivalAssessment(Assessment):
 
     def score(self, outcome: Outcome, predictions: np.ndarray) -> float:
         assert isinstance(outcome, TimeToEvent)
-        return metrics.auroc(AtHorizon(outcome).event(predictions[:, 1]))
+        return metrics.auroc(AtHorizon(outcome).event(predictions[:, 1])) if outcome.has_every_stratum else np.nan
 
     def figures(self, scored: Scored) -> dict[str, float]:
         return metrics.figures(scored)

@@ -61,7 +61,7 @@ def _reliability(scored: Scored) -> np.ndarray:
     table = _by_group(scored, groups, len(bins))
     points = []
     for rows, incidence, variance in zip(bins, table.incidence[:, -1].clip(0, 1), table.variance, strict=True):
-        trials = incidence * (1 - incidence) / variance if variance > 1e-12 else timed(scored).is_settled[rows].sum()
+        trials = incidence * (1 - incidence) / variance if variance > 1e-12 else timed(scored).is_known[rows].sum()
         points.append([risks[rows].mean(), *astuple(wilson(incidence, max(trials, 1)))])
     return np.array(points)
 
@@ -79,7 +79,7 @@ def _calibration(parts: Sequence[Scored], points: np.ndarray, axis: Axis) -> Cal
         low=low,
         high=high,
         upwards=Histogram.of("event", risks[outcome.strata == 1], axis),
-        downwards=Histogram.of("none", risks[outcome.is_settled & (outcome.strata == 0)], axis),
+        downwards=Histogram.of("none", risks[outcome.is_known & (outcome.strata == 0)], axis),
         smooth=Reference(x=grid.tolist(), y=curve.clip(0, 1).tolist()),
     )
 

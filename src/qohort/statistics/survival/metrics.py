@@ -28,7 +28,7 @@ from qohort.statistics.survival.cox import RiskSets, fit_cox
 C_INDEX = Metric("c_index", "Harrell's C", 3, 0, 1, is_concordance=True)
 UNO = Metric("uno_c", "Uno's C", 3, 0, 1, is_concordance=True)
 SCALED_BRIER = Metric("scaled_brier", "Scaled Brier score", 3, most=1)
-OBSERVED_EXPECTED = Metric("observed_expected", "Observed/expected", 2, 0, is_calibration=True, is_ratio=True)
+OBSERVED_EXPECTED = Metric("observed_expected", "Observed / expected", 2, 0, is_calibration=True, is_ratio=True)
 
 OF_RISKS = (AUROC, C_INDEX, UNO, BRIER, SCALED_BRIER, OBSERVED_EXPECTED, SLOPE)
 OF_DECISIONS = (SENSITIVITY, SPECIFICITY, PRECISION, NET_BENEFIT)
@@ -54,7 +54,7 @@ class AtHorizon:
         return float(self.table.incidence[0, -1])
 
     def event(self, risks: np.ndarray) -> Event:
-        return Event(self.outcome.strata == 1, risks, self.outcome.is_settled / self.followed)
+        return Event(self.outcome.strata == 1, risks, self.outcome.is_known / self.followed)
 
     @property
     def pseudo_values(self) -> np.ndarray:
@@ -111,7 +111,7 @@ def figures(scored: Scored) -> dict[str, float]:
     outcome, risks, thresholds = timed(scored), scored.predictions[:, 1], scored.thresholds[:, 1]
     rows = AtHorizon(outcome)
     event = rows.event(risks)
-    if not outcome.is_at_risk.any() and not outcome.is_settled[outcome.times.argmax()]:  # follow-up ended too soon
+    if not outcome.is_at_risk.any():  # follow-up ended too soon
         return dict.fromkeys((metric.name for metric in OF_RISKS + OF_DECISIONS), np.nan)
     pairs = Pairs(outcome.causes, outcome.times, risks)
     brier = event.mean((risks - event.happened) ** 2)
@@ -134,6 +134,6 @@ def figures(scored: Scored) -> dict[str, float]:
 
 def trials(scored: Scored) -> dict[str, float]:
     outcome = timed(scored)
-    controls, cases = np.maximum(outcome.settled_sizes, 1)
-    treated = outcome.is_settled & (scored.predictions[:, 1] >= scored.thresholds[:, 1])
+    controls, cases = np.maximum(np.bincount(outcome.strata, outcome.is_known, 2), 1)
+    treated = outcome.is_known & (scored.predictions[:, 1] >= scored.thresholds[:, 1])
     return {"sensitivity": cases, "specificity": controls, "precision": max(treated.sum(), 1)}

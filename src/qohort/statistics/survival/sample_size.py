@@ -18,11 +18,18 @@ class Criteria:
         return max(self.for_overall_risk, self.for_shrinkage, self.for_optimism)
 
 
-def riley(parameters: int, rate: float, mean_follow_up: float, horizon: float, r_squared: float) -> Criteria:
+def riley(
+    parameters: int,
+    rate: float,
+    mean_follow_up: float,
+    horizon: float,
+    r_squared: float,
+    cautious_share: float = CAUTIOUS_SHARE,
+) -> Criteria:
     """For a rate of events and an expected Cox-Snell R², which is raised to the cautious one if lower."""
     events_each = rate * mean_follow_up
     largest = 1 - math.exp(2 * events_each * (math.log(events_each) - 1))
-    r_squared = min(max(r_squared, CAUTIOUS_SHARE * largest), 0.99 * SHRINKAGE * largest)
+    r_squared = min(max(r_squared, cautious_share * largest), 0.99 * SHRINKAGE * largest)
     by_rate = horizon * math.exp(-rate * horizon)  # how the risk at the horizon moves with a constant rate
     return Criteria(
         r_squared,

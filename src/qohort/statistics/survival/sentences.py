@@ -7,6 +7,7 @@ from qohort.outcomes.outcome import Censoring, Description
 from qohort.statistics.assessment import ENOUGH_EVENTS, Caption, Figures, MetricTable, SampleSize
 from qohort.statistics.classes.sentences import ClassSentences, about_slope
 from qohort.statistics.survival.metrics import OF_DECISIONS, OF_RISKS
+from qohort.statistics.thresholds import ThresholdRule
 from qohort.words import UNDEFINED, count, duration, listing, number, with_span
 
 _AUROC = "AUROC is the chance that a patient with the event by the horizon gets a higher risk than one without"
@@ -89,6 +90,9 @@ class SurvivalSentences(ClassSentences):
             f"horizon within 0.05, {criteria['for_shrinkage']:,} to need at most 10% shrinkage, and "
             f"{criteria['for_optimism']:,} to keep the optimism in R² within 0.05."
         )
+
+    def rule(self, rule: ThresholdRule) -> str:
+        return "the training rows' incidence by the horizon" if rule.kind == "balanced" else str(rule)
 
     def events(self, data: Description) -> str:
         return f"of them with the event by {horizon_of(data)}"

@@ -42,3 +42,12 @@ def cohort(n_rows: int, n_columns: int, seed: int = 1) -> tuple[pd.DataFrame, np
     y = rng.logistic(size=n_rows) < z[:, 0] + 0.5 * z[:, 1] ** 2 + 0.7 * z[:, 0] * z[:, 2] + (z[:, 3] > 0) - 2
     z[:, 1::4], z[:, 3::4] = np.exp(z[:, 1::4]), z[:, 3::4] > 0
     return pd.DataFrame(z.round(4)).add_prefix("x"), y.astype(int)
+
+
+def followed(n_rows: int, n_columns: int, seed: int = 1) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    """The same columns with an event and its time, for about 60% censored."""
+    X, _ = cohort(n_rows, n_columns, seed)
+    rng = np.random.default_rng(seed + 1)
+    ends = rng.exponential(1000 * np.exp(-0.7 * X.x0 - 0.3 * X.x0 * X.x2 - 0.5 * X.x3))
+    left = rng.uniform(0, 800, n_rows)
+    return X, (ends <= left).astype(int), np.minimum(ends, left)

@@ -47,7 +47,7 @@ def test_every_model_converges_on_its_exact_risks(fitted, name, n_classes, rows)
 def test_the_sampling_error_is_the_size_of_the_real_error(fitted, name, rows):
     run = Device(shots=500).run(fitted(name), rows)
     np.testing.assert_allclose(run.exact, fitted(name).predict_proba(rows), 0, 1e-12)
-    assert np.sqrt(np.mean(((run.predictions - run.exact) / run.errors) ** 2)) == pytest.approx(1, abs=0.2)
+    assert np.sqrt(np.mean(((run.probabilities - run.exact) / run.errors) ** 2)) == pytest.approx(1, abs=0.2)
 
 
 def test_float32_rows_work_with_shots(fitted, name, rows):

@@ -183,18 +183,18 @@ def test_a_site_that_joined_too_late_for_the_horizon_is_held_out_with_another():
     is_cut = (table.centre == "west") & (table.years > 1.2)
     table = table.assign(years=table.years.mask(is_cut, 1.2), status=table.status.mask(is_cut, "alive"))
     results = qohort.study(table, **OUTCOMES["survival"], site="centre", models="cox", jobs=1).results
-    assert (results["method"]["folds"], results["above_chance"]) == (3, ["cox"])
+    assert (results["method"]["folds"], results["models"]["cox"]["auroc"]["estimate"] > 0.65) == (3, True)
     assert "auroc" not in results["models"]["cox"]["subgroups"]["centre"]["west"]
 
 
 def test_a_study_of_classes_says_that_its_risks_have_no_horizon():
-    table = followed.cohort(300).table
+    table = followed.cohort(300).table.rename(columns={"years": "futime"})
     verdict = qohort.study(table, "status", models="logistic", **QUICK).verdict
     assert any(
-        line.endswith("run: qohort study FILE --target status --positive relapse --time years") for line in verdict
+        line.endswith("run: qohort study FILE --target status --positive relapse --time futime") for line in verdict
     )
-    blanked = table.drop(columns="years").assign(
-        status=table.status.mask((table.status == "alive") & (table.years < 2))
+    blanked = table.drop(columns="futime").assign(
+        status=table.status.mask((table.status == "alive") & (table.futime < 2))
     )
     study = qohort.study(blanked, "status", models="logistic", **QUICK)
     assert "have no horizon" in " ".join(study.verdict)

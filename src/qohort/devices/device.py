@@ -26,9 +26,9 @@ from qohort.words import count
 
 @dataclass(frozen=True, eq=False)
 class DeviceRun:
-    """Each array has a row for each patient."""
+    """Each array has a row for each patient. Of a regressor or a survival model, they hold what its link gives."""
 
-    predictions: np.ndarray
+    probabilities: np.ndarray
     exact: np.ndarray
     errors: np.ndarray | None
     """From sampling, on qohort's engine. A backend's noise adds an error that shots do not tell."""
@@ -113,9 +113,14 @@ class Device(DeviceOptions):
             require_consent(notice, self.consent)
         return self._by_jobs(recipe, rows, runner, cost)
 
-    def run(self, model: Any, X: ArrayLike, link: Link = probabilities) -> DeviceRun:
-        """The `link` of the measured scores and of the exact ones, with sampling errors and the cost."""
+    def run(self, model: Any, X: ArrayLike, link: Link | None = None) -> DeviceRun:
+        """The `link` of the measured scores and of the exact ones, with sampling errors and the cost.
+
+        None gives a classifier's probabilities, and what any other model's `predict` does.
+        """
         recipe, rows = _recipe_and_rows(model, X)
+        last = _last_step(model)
+        link = link or (probabilities if hasattr(last, "predict_proba") else last._predicted)
         exact = link(scores_by(recipe, rows))
         measured = link(self._scores(model, X))
         errors = None

@@ -126,7 +126,7 @@ class Predictor:
             measured = device.run(
                 self.estimator, self.encoding.frame(features), partial(kind.from_scores, self.estimator)
             )
-        values = measured.predictions if measured else self.probabilities(features, horizon)
+        values = measured.probabilities if measured else self.probabilities(features, horizon)
         thresholds = self.thresholds if horizon in (None, self.horizon) else None
         outside, rescaled = self.training.outside(features), self.training.rescaled(features)
         return Predictions(patients, kind, self.labels, values, thresholds, outside, rescaled, measured)

@@ -76,9 +76,9 @@ def try_out(
 
 def _on_backend(estimator: Any, X: pd.DataFrame, device: Device, link: Link) -> dict[str, np.ndarray]:
     if not (mitigation := runner_for(device).mitigation):
-        return {"your estimator": device.run(estimator, X, link).predictions}
+        return {"your estimator": device.run(estimator, X, link).probabilities}
     ways = {"not mitigated": "none"} | ({} if mitigation == "none" else {"mitigated": mitigation})
-    return {name: replace(device, mitigation=way).run(estimator, X, link).predictions for name, way in ways.items()}
+    return {name: replace(device, mitigation=way).run(estimator, X, link).probabilities for name, way in ways.items()}
 
 
 def readiness(final: Any, trials: Sequence[HardwareTrial], tried: Scored) -> Hardware:

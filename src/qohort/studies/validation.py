@@ -119,7 +119,7 @@ def _against_exact(predictions: Predictions, scored: Scored) -> OnDevice | None:
     return OnDevice(
         where=measured.where,
         cost=measured.cost,
-        risk_error=risk_error(measured.predictions, measured.exact, scored.outcome),
+        risk_error=risk_error(measured.probabilities, measured.exact, scored.outcome),
         exact_performance=single_sample(replace(scored, predictions=measured.exact), predictions.patients.groups),
     )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.lapack import dtrtri
 
 from qohort.runtime.slicing import slices
 
@@ -48,8 +49,8 @@ class LeastSquares:
             solution = solve_triangular(lower, self.root * (target - offset), lower=True) @ half
             determined = (half**2).sum(axis=0)
         else:
-            lower = cholesky(spread[:, None] * self._gram * spread + np.eye(len(prior)), lower=True)
-            half = solve_triangular(lower, np.eye(len(prior)), lower=True)
+            lower = np.linalg.cholesky(spread[:, None] * self._gram * spread + np.eye(len(prior)))
+            half = dtrtri(lower, lower=True)[0] if len(prior) else lower  # its inverse
             moment = spread * (self.weights * (target - offset) @ self.design)
             solution = (half @ moment) @ half
             determined = 1 - (half**2).sum(axis=0)

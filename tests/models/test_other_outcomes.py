@@ -124,6 +124,14 @@ def test_events_that_are_found_at_planned_visits_come_at_once():
     assert at_visit > 0.1
 
 
+@pytest.mark.parametrize("name", ["hamiltonian", "cox"])
+def test_competing_events_in_whole_years_give_the_right_incidence(name):
+    X, y, _ = followed.cohort(2000, competing=True, censored=False)
+    y = events_and_times(y["event"], np.ceil(y["time"] / 3))
+    risks = clone(CATALOGUES["survival"][name].estimator).fit(X, y).predict_risk(X, 1)
+    assert risks.mean() == pytest.approx(np.mean((y["event"] == 1) & (y["time"] == 1)), abs=0.02)
+
+
 def test_the_learned_hamiltonian_joins_a_pair_and_its_expectation_is_the_score():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(600, 3))

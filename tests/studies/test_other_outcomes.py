@@ -98,9 +98,12 @@ def test_a_score_of_half_the_true_risk_is_judged_as_supplied(studies):
 def test_a_measurements_figures_are_scikit_learns_and_its_report_speaks_of_no_risks(studies):
     study, _ = studies["continuous"]
     rows, figures = study.predictions, study.leaderboard.loc["linear"]
-    by_fold = [r2_score(fold.outcome, fold.linear_prediction) for _, fold in rows.groupby("fold")]
     inside = rows.outcome.between(rows.linear_prediction_low, rows.linear_prediction_high)
-    expected = [np.mean(by_fold), mean_absolute_error(rows.outcome, rows.linear_prediction), inside.mean()]
+    expected = [
+        r2_score(rows.outcome, rows.linear_prediction),
+        mean_absolute_error(rows.outcome, rows.linear_prediction),
+        inside.mean(),
+    ]
     assert figures[["r2", "mae", "interval_coverage"]].tolist() == pytest.approx(expected)
     text = re.sub(r"<[^>]*>|13 Class imbalance", " ", study.report.html.partition("<main>")[2])
     assert re.findall(r"(?i)\b(?:auroc|risks?|events?|brier|threshold)\b", text) == []
@@ -129,8 +132,15 @@ def test_validation_takes_other_names_units_and_words_for_censoring(studies):
     assert_allclose(qohort.validate(model, in_months, time="months").performance, expected)
     with pytest.raises(InputError, match="seems to be in another unit"):
         qohort.validate(model, in_months.rename(columns={"months": "t"}), time="t")
-    with pytest.raises(InputError, match="past follow-up"):
-        qohort.validate(model, table[table.years < 1.5])
+    in_quarters = qohort.validate(model, table.drop(columns="years").assign(t=4 * table.years), time="t")
+    assert "Check the unit of time first" in " ".join(in_quarters.verdict)
+    for changed, message in (
+        (table[table.years < 1.5], "past follow-up"),
+        (table.replace("alive", None), "blank or unknown 'status'"),
+        (table.assign(status=table.status.mask(table.index < 3, "died after withdrawn care")), "knows only"),
+    ):
+        with pytest.raises(InputError, match=message):
+            qohort.validate(model, changed)
 
 
 def test_validation_tells_when_stays_have_grown(studies, tmp_path):
@@ -142,6 +152,19 @@ def test_validation_tells_when_stays_have_grown(studies, tmp_path):
     assert "they are too narrow" in printed
     rows = pd.read_csv(tmp_path / "out/predictions.csv")
     assert ((rows.prediction_low < rows.prediction) & (rows.prediction < rows.prediction_high)).all()
+
+
+def test_validation_reads_a_code_as_missing_and_doubts_another_unit(studies):
+    model, (new, stays, _) = studies["continuous"][0].models["linear"], followed.stays(300, 2)
+    coded = qohort.validate(model, new.assign(stay=np.where(new.index < 9, 999, stays), sex="f"))
+    assert (coded.results["data"]["rows"], coded.performance.estimate["rmse"] < 4) == (291, True)
+    assert qohort.validate(model, new.assign(stay=24 * stays, sex="f")).verdict[0].startswith("Check the unit of stay")
+
+
+def test_one_slip_in_a_measurement_is_named_and_gives_no_absurd_figure():
+    study = qohort.study(X.assign(stay=np.r_[4321.5, STAYS[1:]]), "stay", models="linear", **QUICK)
+    assert -0.1 < study.leaderboard.r2.item() < 0.1
+    assert "'stay' has 1 value far from the rest" in " ".join(study.verdict)
 
 
 def test_your_own_models_take_part():
@@ -173,8 +196,15 @@ def test_an_interrupted_study_resumes_in_other_processes(kind, tmp_path):
 
 
 @each_kind
-def test_select_finds_the_predictors(kind):
-    options = {"size": 2, "method": "exhaustive", "resamples": 0, "jobs": 1, "drop": ["score", "centre"]}
+def test_select_finds_the_predictors(kind, tmp_path):
+    options = {
+        "size": 2,
+        "method": "exhaustive",
+        "resamples": 0,
+        "jobs": 1,
+        "drop": ["score", "centre"],
+        "out": tmp_path,
+    }
     assert qohort.select(TABLES[kind].round({"stay": 0}), **OUTCOMES[kind], **options).chosen == ["age", "marker"]
 
 

@@ -69,7 +69,7 @@ class Selection:
         overwrite : whether to replace earlier results there.
         """
         summary = {
-            **dict(self.cohort.description),
+            **self.cohort.description.model_dump(),
             "excluded": self.cohort.excluded,
             "method": self.selector.method,
             "chosen": self.chosen,

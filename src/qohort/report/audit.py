@@ -10,6 +10,9 @@ _ABOUT_ROWS = {"horizon", "unlabelled", "blank outcome", "join"}
 
 def audit_sentences(results: Results) -> list[str]:
     kept = [finding.message for finding in results.data.findings if finding.kind == "kept"]
+    kept += [
+        own.message for own in results.data.findings if (own.kind, own.column) == ("outliers", results.data.target)
+    ]
     suspects = _suspects(results.suspects, results.assessment.main.title) if results.suspects else []
     return [*kept, *suspects, *about_rows(results.data.findings), *_no_horizon(results.data), *_withheld(results.data)]
 

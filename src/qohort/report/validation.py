@@ -11,6 +11,7 @@ from qohort.words import count, listing, with_span
 
 LARGE_DIFFERENCE = 0.5  # in standard deviations
 LARGE_CHANGE_IN_GAPS = 0.2
+ANOTHER_UNIT = 2.0  # times the training mean
 _MANY_BLANK = (
     "Many outcomes are blank. If those patients were followed too briefly, leaving them out overstates how many had "
     "the event, and what follows on calibration is wrong. Run the study with --time, and validate that model."
@@ -38,8 +39,8 @@ def validation_verdict(results: ValidationResults) -> list[str]:
         sentences.append(
             "This is the table that the model was trained on, so these figures flatter it and validate nothing."
         )
-    if data.rescaled:
-        columns = listing(data.rescaled, 6)
+    if rescaled := [*_rescaled_outcome(results), *data.rescaled]:
+        columns = listing(rescaled, 6)
         sentences.append(f"Check the unit of {columns} first: the values are of another size than in training.")
     if data.kind == "classes" and data.rows_without_outcome >= MANY_BLANK * (data.rows + data.rows_without_outcome):
         sentences.append(_MANY_BLANK)
@@ -57,6 +58,13 @@ def validation_verdict(results: ValidationResults) -> list[str]:
     sentences += about_rows(data.findings)
     sentences += _differences(results)
     return sentences + words.imprecision(data)
+
+
+def _rescaled_outcome(results: ValidationResults) -> list[str]:
+    own, before = results.data.distribution, results.model.level
+    if own is None or before is None or not (before > 0 and own.mean > own.sd / 3):  # a ratio near zero says nothing
+        return []
+    return [results.data.target] if max(own.mean / before, before / own.mean) >= ANOTHER_UNIT else []
 
 
 def _ranking(results: ValidationResults) -> list[str]:

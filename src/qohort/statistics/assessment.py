@@ -164,6 +164,10 @@ class Assessment(ABC):
     def score(self, outcome: Outcome, predictions: np.ndarray) -> float:
         """The main metric. NaN where the rows do not define it."""
 
+    def by_fold(self, outcome: Outcome, predictions: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """A value for each fold that has rows. Their mean is the cross-validated main metric."""
+        return np.array([self.score(outcome[folds == fold], predictions[folds == fold]) for fold in np.unique(folds)])
+
     @abstractmethod
     def figures(self, scored: Scored) -> dict[str, float]: ...
 

@@ -20,11 +20,7 @@ FEW_FOLDS, ENOUGH_FOLDS = 5, 10
 def fold_scores(outcome: Outcome, repeats: Sequence[np.ndarray], folds: np.ndarray) -> np.ndarray:
     """The main metric, (repeats, folds), from each row's predictions and fold in each repeat."""
     assessment = ASSESSMENTS[outcome.kind]
-    scores = np.empty((len(folds), folds.max() + 1))
-    for repeat, fold in np.ndindex(scores.shape):
-        held = folds[repeat] == fold
-        scores[repeat, fold] = assessment.score(outcome[held], repeats[repeat][held])
-    return scores
+    return np.array([assessment.by_fold(outcome, *of_repeat) for of_repeat in zip(repeats, folds, strict=True)])
 
 
 def main_interval(by_fold: np.ndarray, outcome: Outcome, groups: np.ndarray | None = None) -> Interval:

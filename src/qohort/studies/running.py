@@ -101,14 +101,17 @@ class ModelFits:
     def first_score(self, permutation: int = 0) -> float:
         """Over the first repeat's folds, less any that a shuffle left without a stratum."""
         outcome = outcome_for(self.design, permutation)
-        assessment = self.design.assessment
-        values = []
+        folds = self.design.folds[0]
+        predictions = np.full((len(outcome), outcome.n_predictions), np.nan)
         for fold in range(self.design.n_folds):
             fit = self.fits[Task(self.name, 0, fold, permutation)]
             if not fit.error and fit.predictions.shape[1] == outcome.n_predictions:
-                values.append(assessment.score(outcome[self.design.folds[0] == fold], fit.predictions))
-        defined = [value for value in values if not np.isnan(value)]
-        return float(np.mean(defined)) if defined else np.inf  # in doubt, count it against the real result
+                predictions[folds == fold] = fit.predictions
+        if (scored := ~np.isnan(predictions[:, 0])).any():
+            values = self.design.assessment.by_fold(outcome[scored], predictions[scored], folds[scored])
+            if not np.isnan(values).all():
+                return float(np.nanmean(values))
+        return np.inf  # in doubt, count it against the real result
 
     @property
     def _of_folds(self) -> list[Fit]:

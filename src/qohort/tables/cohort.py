@@ -12,7 +12,7 @@ from qohort.outcomes.classes import Classes
 from qohort.outcomes.groups import count_groups
 from qohort.outcomes.outcome import Description, Outcome
 from qohort.outcomes.survival import TimeToEvent
-from qohort.tables.audit.oddities import too_few_events
+from qohort.tables.audit.oddities import oddities_of, too_few_events
 from qohort.tables.audit.ranking import ranked
 from qohort.tables.audit.screening import Screening, screen, unfit_columns
 from qohort.tables.audit.survey import Survey, survey
@@ -26,6 +26,7 @@ from qohort.tables.joining import joined
 from qohort.tables.leaks.evidence import Leak
 from qohort.tables.leaks.search import find_leaks
 from qohort.tables.linking.grouping import Grouper, Grouping, Keys
+from qohort.tables.outcome.episodes import require_whole_follow_up
 from qohort.tables.outcome.reading import outcomes_of, target_of
 from qohort.tables.outcome.target import about_outcome, without_rare_values
 from qohort.tables.proposal import propose, roles_of
@@ -112,7 +113,10 @@ def load_cohort(source: Source, settings: TableSettings) -> Cohort:
 
     found = survey(table, target.name, outcome.strata, wishes.wants)
     keys = Keys(wishes.named("patient"), wishes.named("site"), wishes.named("group"), wishes.holdout)
-    grouper = Grouper(table, found.tallies, found.identifiers, keys, target.name, outcome.strata)
+    identifiers = {name: identity for name, identity in found.identifiers.items() if name not in wishes.times}
+    grouper = Grouper(table, found.tallies, identifiers, keys, target.name, outcome.strata)
+    if isinstance(outcome, TimeToEvent):
+        require_whole_follow_up(outcome, grouper.patients, found.tallies)
     unfit = unfit_columns(table, found, _filled_elsewhere(whole, labelled), target.name)
     candidates = _candidates(found, unfit, wishes, keys)
     leaks = find_leaks(candidates, raw.labels, wishes.named("time"), target, outcome, audited, grouper.patients)
@@ -129,6 +133,8 @@ def load_cohort(source: Source, settings: TableSettings) -> Cohort:
 
     unlabelled = int((~labelled).sum())
     findings = [*about_joins, *editor.findings, *about_outcome(target, unlabelled), *grouping.findings]
+    if target.measured:
+        findings += oddities_of(target.name, Tally.of_numbers(outcome.y))
     findings += [*about_horizon, *screening.findings, *too_few_events(outcome, len(screening.predictors))]
     subgroups = {
         by: subgroups_by(table, raw.names.require(by, "--subgroup"), grouping.patients)

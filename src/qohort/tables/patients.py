@@ -5,34 +5,30 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from qohort.errors import InputError
 from qohort.outcomes.outcome import Outcome
-from qohort.outcomes.privacy import FEWEST_PATIENTS
-from qohort.outcomes.survival import CENSORED
+from qohort.outcomes.survival import TimeToEvent
 from qohort.tables.audit.identifiers import identity_by_name
 from qohort.tables.audit.ranking import ranked
 from qohort.tables.audit.survey import survey
-from qohort.tables.cells.categories import match_levels
 from qohort.tables.cells.column import Column, read_column
 from qohort.tables.cells.edits import Edits
-from qohort.tables.cells.parsed import ParsedCells
 from qohort.tables.cells.tally import Tally
-from qohort.tables.cells.text import as_text, tidy
 from qohort.tables.codebook import NAMING_ROLES, Codebook, Entry, Role
 from qohort.tables.editing import apply_edits
 from qohort.tables.files.raw import RawTable
 from qohort.tables.files.source import Source, open_table
 from qohort.tables.finding import Finding, unlabelled_rows
 from qohort.tables.linking.grouping import Grouper, Grouping, Keys
-from qohort.tables.outcome.status import means_censored
-from qohort.tables.outcome.target import BLANK, RARE, means_undecided
+from qohort.tables.outcome.episodes import require_whole_follow_up
+from qohort.tables.outcome.known import known_outcomes, stored_codes
+from qohort.tables.outcome.status import require_statuses
 from qohort.tables.outcome.times import in_unit_of, read_times
 from qohort.tables.settings import EVERY_COLUMN, ColumnNames, Missing
 from qohort.tables.typed import TypedTable
 from qohort.tables.wishes import declared_missing, split_names
-from qohort.words import count, listing
+from qohort.words import listing
 
 
 @dataclass(frozen=True)
@@ -81,8 +77,10 @@ def load_patients(source: Source, codebook: Codebook, reading: Reading, *, with_
         return Patients(features, identifiers, np.arange(len(table)) + 1, ranked(findings), table.notes)
 
     target = found[codebook.target]
-    values, about_outcome = _codes(table, target, codebook) if codebook.classes else _measured(table, target, codebook)
+    values, about_outcome = known_outcomes(table, target, codebook)
     labelled = values >= 0 if codebook.classes else ~np.isnan(values)
+    if codebook.follow_up:
+        require_statuses(target, values, table.parsed[found[codebook.times[-1].name]])
     unlabelled, rows = int((~labelled).sum()), np.flatnonzero(labelled) + 1
     table, times = table.where(labelled), None
     if codebook.follow_up:
@@ -143,9 +141,14 @@ def _grouping(
     # Sites are not held out here. They only tell apart patients who have one number.
     keys = Keys(patient=patient, group=group, scope=in_training("site"))
     typed, target = TypedTable(table), found[codebook.target]
+    times = [found[entry.name] for entry in codebook.times]
     seen = survey(typed, target, outcome.strata, lambda name: False)
     predictors = [Tally.of_codes(pd.factorize(values, sort=True)[0]) for _, values in features.items()]
-    return Grouper(typed, seen.tallies, seen.identifiers, keys, target, outcome.strata).grouping(predictors)
+    identifiers = {name: identity for name, identity in seen.identifiers.items() if name not in times}
+    grouper = Grouper(typed, seen.tallies, identifiers, keys, target, outcome.strata)
+    if isinstance(outcome, TimeToEvent):
+        require_whole_follow_up(outcome, grouper.patients, seen.tallies)
+    return grouper.grouping(predictors)
 
 
 def _find(table: RawTable, entry: Entry) -> str | None:
@@ -163,63 +166,12 @@ def _locate(table: RawTable, needed: list[Entry]) -> dict[str, str]:
     return {name: own for name, own in found.items() if own}
 
 
-def _measured(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray, list[Finding]]:
-    assert codebook.outcome.column is not None
-    values, findings = read_column(codebook.outcome.column, table.parsed[name])
-    if values.isna().all():
-        raise InputError(f"Column {name!r} holds no outcomes.")
-    return values.to_numpy(float), findings
-
-
-def _codes(table: RawTable, name: str, codebook: Codebook) -> tuple[np.ndarray, list[Finding]]:
-    column, parsed = codebook.outcome.column, table.parsed[name]
-    assert column is not None
-    values = list(column.categories)
-    classes = np.array([code for code, merged in enumerate(codebook.classes) for _ in merged] + [-1])
-    if values[0] == BLANK:
-        ticked, _ = read_column(Column(name, "tick box"), parsed)
-        is_unknown = ticked.isna() | ((parsed.levels.codes < 0) & parsed.cells.is_valid().to_numpy())
-        return np.where(is_unknown, -1, ticked).astype(int), []
-    positions, unknown = match_levels(parsed.spellings, values, column.codes)
-    if unknown.any() and name in table.codes and (RARE not in values or positions.max() < 0):
-        positions, unknown = match_levels(_stored_codes(table, name).spellings, values, {})
-    if unknown.any() and codebook.follow_up:
-        has_left = unknown & np.array(list(map(means_censored, parsed.spellings.texts)))[parsed.spellings.codes]
-        classes = np.insert(classes, -1, CENSORED)
-        positions, unknown = np.where(has_left, len(values), positions), unknown & ~has_left
-    if unknown.any():
-        unknown &= ~np.array(list(map(means_undecided, parsed.spellings.texts)))[parsed.spellings.codes]
-    # More of them could be the event under another name.
-    if RARE in values and 0 < unknown.sum() <= max(FEWEST_PATIENTS - 1, (classes[positions] == 1).sum() / 10):
-        message = (
-            f"{count(unknown.sum(), 'row')} with a {name!r} that was rare or absent in training count as no event."
-        )
-        return np.where(unknown, 0, classes[positions]), [Finding("blank outcome", name, message)]
-    if unknown.any():
-        stranger = as_text(table.columns[name])[int(unknown.argmax())].as_py()
-        raise InputError(
-            f"Column {name!r} holds {stranger!r}, but the model knows only {', '.join(map(repr, values))}. "
-            "Write the outcome as in the training table."
-        )
-    if positions.max() < 0:
-        raise InputError(f"Column {name!r} holds no outcomes.")
-    return classes[positions], []
-
-
 def _read(table: RawTable, name: str, column: Column) -> tuple[pd.Series, list[Finding]]:
     values, findings = read_column(column, table.parsed[name])
     if findings and values.isna().all() and name in table.codes:
-        values, findings = read_column(column, _stored_codes(table, name))
+        values, findings = read_column(column, stored_codes(table, name))
     knows_values = column.kind != "category" or column.categories
     if findings and knows_values and values.isna().all() and table.columns[name].null_count <= len(table) - 20:
         expected = ", ".join(map(repr, column.categories[:8])) or f"{column.kind} values"
         raise InputError(f"No cell of column {name!r} can be used: the model was trained on {expected}.")
     return values, findings
-
-
-def _stored_codes(table: RawTable, name: str) -> ParsedCells:
-    """The numbers under a column's value labels, for a model that was trained on those."""
-    stored = {label: code for code, label in table.codes[name].items()}
-    labels, positions = table.parsed[name].spellings
-    codes = pa.chunked_array([[stored.get(tidy(label)) for label in labels]], pa.string())
-    return ParsedCells(name, codes.take(positions), ".")

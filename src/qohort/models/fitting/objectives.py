@@ -146,12 +146,19 @@ class HazardObjective(Objective):
         return sum(own.loss for own in self._likelihoods(rows, scores))
 
     def hazards(self, rows: np.ndarray | slice, scores: np.ndarray) -> Hazards:
-        """Breslow's estimate with Efron's correction, at knots that come from all the rows."""
-        knots = knots_in_time(self.outcome.causes != CENSORED, self.outcome.times, self.groups)
-        cumulative = [
-            own.sets.by_time(own.jumps).cumsum()[own.sets.times.searchsorted(knots, "right")] * np.exp(-own.highest)
-            for own in self._likelihoods(rows, scores)
-        ]
+        """Breslow's estimate with Efron's correction, at knots that come from all the rows.
+
+        Tied events of every cause leave the risk set together, and each cause gets its share of their hazard.
+        """
+        has_ended = self.outcome.causes != CENSORED
+        knots = knots_in_time(has_ended, self.outcome.times, self.groups)
+        sets = RiskSets(has_ended[rows], self.outcome.times[rows], self.weights[rows])
+        cumulative = []
+        for of_cause, own in zip(self.happened, scores.T, strict=True):
+            likelihood = PartialLikelihood(sets, own)
+            share = sets.ending(sets.weights * of_cause[rows]) / sets.ending(sets.weights * sets.happened)
+            jumps = sets.by_time(likelihood.jumps * share[sets.of_event]) * np.exp(-likelihood.highest)
+            cumulative.append(jumps.cumsum()[sets.times.searchsorted(knots, "right")])
         return Hazards(knots, np.array(cumulative))
 
 

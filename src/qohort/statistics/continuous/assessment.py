@@ -32,6 +32,13 @@ class ContinuousAssessment(Assessment):
     def score(self, outcome: Outcome, predictions: np.ndarray) -> float:
         return metrics.r_squared(outcome.y, predictions[:, 0])
 
+    def by_fold(self, outcome: Outcome, predictions: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """The R² of all the rows, moved by each fold's influence on it. A fold's own variance is too unsteady."""
+        pooled, y = self.score(outcome, predictions), outcome.y
+        influence = (1 - pooled) * (y - y.mean()) ** 2 - (y - predictions[:, 0]) ** 2
+        sums = np.bincount(np.unique(folds, return_inverse=True)[1], influence)
+        return pooled + len(sums) * sums / max(len(y) * y.var(), 1e-300)
+
     def figures(self, scored: Scored) -> dict[str, float]:
         return metrics.figures(scored)
 

@@ -15,7 +15,7 @@ from qohort.tables.leaks import naming
 from qohort.tables.leaks.copies import copies_of_outcome
 from qohort.tables.leaks.evidence import Evidence, Leak
 from qohort.tables.leaks.follow_up import follow_up_times
-from qohort.tables.leaks.measurements import copies_of_measurement
+from qohort.tables.leaks.measurements import copies_of_measurement, copies_of_time
 from qohort.tables.leaks.pairs import settling_pairs
 from qohort.tables.leaks.settling import settles_outcome
 from qohort.tables.leaks.siblings import other_end_points
@@ -52,12 +52,15 @@ def find_leaks(
     if isinstance(outcome, Continuous):
         leaks = copies_of_measurement({name: c.tally for name, c in columns.items()}, outcome.y[rows], "the outcome")
         _add(leaks, _named(columns, target.name))
+        times = (
+            name for name, c in columns.items() if naming.named_as_follow_up(name, "") and c.is_measured and c.p < 0.01
+        )
+        _add(leaks, dict.fromkeys(times, Leak("suspect", "named like follow-up time, and it goes with the outcome")))
     else:
         leaks = _against_classes(columns, time, target, classes)
     if isinstance(outcome, TimeToEvent):
-        events = np.flatnonzero(outcome.causes[rows] == EVENT)  # the time of censoring follows the date of entry
-        of_events = {name: column.tally[events] for name, column in columns.items() if not _is_out(leaks, name)}
-        _add(leaks, copies_of_measurement(of_events, outcome.times[rows][events], "the time of the event"))
+        rest = {name: column.tally for name, column in columns.items() if not _is_out(leaks, name)}
+        _add(leaks, copies_of_time(rest, outcome.times[rows], outcome.causes[rows]))
     return {name: leaks[name] for name in tallies if name in leaks}
 
 

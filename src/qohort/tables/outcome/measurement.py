@@ -33,13 +33,14 @@ def _require_outcome(table: TypedTable, wishes: Wishes) -> None:
     name = wishes.target
     if identity_by_name(name, table.raw.columns[name]) is not None:
         raise InputError(f"Column {name!r} looks like an identifier. Give --target the column of the outcome.")
-    if not naming.named_as_follow_up(name, ""):
+    is_time = naming.named_as_follow_up(name, "") or naming.is_only_a_unit(name) or naming.may_be_follow_up(name, set())
+    if not is_time or naming.named_as_later(name):  # a stay has ended for everyone
         return
-    for other in table.raw.columns:
-        is_status = other != name and wishes.wants(other) and naming.named_as_end_point(other)
-        if is_status and 2 <= len(table.raw.parsed[other].levels.names) <= 4:
-            raise InputError(
-                f"{name!r} looks like follow-up time, with {other!r} saying how it ended. A regression would take "
-                f"censored patients for events. Give {option('target', other)} {option('time', name)}, or if "
-                f"nobody was censored, add {option('drop', other)}."
-            )
+    others = (other for other in table.raw.columns if other != name and wishes.wants(other))
+    named = (other for other in others if naming.named_as_end_point(other))
+    if statuses := [other for other in named if 2 <= len(table.raw.parsed[other].levels.names) <= 4]:
+        raise InputError(
+            f"{name!r} looks like follow-up time, with {' or '.join(map(repr, statuses[:4]))} saying how it ended. A "
+            f"regression would take censored patients for events. Give that column as --target, with "
+            f"{option('time', name)}. If nobody was censored, add {' '.join(option('drop', own) for own in statuses)}."
+        )

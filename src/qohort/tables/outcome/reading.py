@@ -13,7 +13,7 @@ from qohort.tables.codebook import FollowUp, labels_of
 from qohort.tables.files.raw import RawTable
 from qohort.tables.finding import Finding
 from qohort.tables.outcome.measurement import read_measurement
-from qohort.tables.outcome.status import read_status
+from qohort.tables.outcome.status import read_status, require_statuses
 from qohort.tables.outcome.target import Target, read_target
 from qohort.tables.outcome.times import follow_up_of, read_times
 from qohort.tables.settings import TableSettings, listed
@@ -25,7 +25,9 @@ def target_of(table: RawTable, wishes: Wishes, settings: TableSettings) -> Targe
     parsed, codes = table.parsed[wishes.target], table.codes.get(wishes.target, {})
     positive = listed(settings.positive)
     if wishes.times:
-        return read_status(parsed, positive, listed(settings.competing), codes)
+        target = read_status(parsed, positive, listed(settings.competing), codes)
+        require_statuses(target.name, target.codes, table.parsed[wishes.times[-1]])
+        return target
     measurement = None if positive else read_measurement(TypedTable(table, wishes), wishes)
     return measurement or read_target(parsed, positive, codes)
 

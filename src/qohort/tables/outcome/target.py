@@ -29,7 +29,8 @@ _NO_RESULT = re.compile(
     r"\b(invalid|indeterminate|inconclusive|equivocal|uncertain|undetermined|unclear|unsure|not sure"
     r"|(not |non.?|un|in)evaluable)\b|^(nd|ne|tbd)$"
 )
-_CENSORING = {"cnsr", "cens", "censor", "censored", "censoring"}
+_DEATH = re.compile(r"\b(died|dead|death|deceased|expired)\b")
+_CENSORING = re.compile(r"censor.*|.*(cnsr|cens)")
 
 _PAIRS = [("0", "1"), ("-1", "1"), ("b", "m"), ("n", "y"), ("f", "t"), ("-", "+"), ("low", "high")]
 _PAIRS += [("non", "oui"), ("low risk", "high risk")]
@@ -99,7 +100,7 @@ def without_rare_values(target: Target, parsed: ParsedCells, patients: PatientOf
 def about_outcome(target: Target, unlabelled: int) -> list[Finding]:
     findings = unlabelled_rows(target.name, unlabelled, target.undecided)
     findings += target.measured.findings if target.measured else []
-    if target.classes[:1] == ((BLANK,),):
+    if target.classes and BLANK in target.classes[0]:
         message = (
             f"The {count((target.codes == 0).sum(), 'row')} where {target.name!r} is blank count as having no event."
         )
@@ -108,7 +109,16 @@ def about_outcome(target: Target, unlabelled: int) -> list[Finding]:
 
 
 def means_undecided(value: str) -> bool:
-    return bool(_UNKNOWN.search(key(value)) or _NO_RESULT.search(key(value)))
+    return _means_unknown(value) or bool(_NO_RESULT.search(key(value)) and not speaks_of_death(value))
+
+
+def _means_unknown(value: str) -> bool:
+    """A death of unknown cause is still a death."""
+    return bool(_UNKNOWN.search(key(value))) and not speaks_of_death(value)
+
+
+def speaks_of_death(value: str) -> bool:
+    return bool(_DEATH.search(" ".join(words(value)))) and not re.search(r"\b(if|whether|or|not)\b", key(value))
 
 
 def with_blank_as_no(parsed: ParsedCells, positive: Sequence[object]) -> Levels:
@@ -130,7 +140,7 @@ def _decided(levels: Levels, positive: Sequence[object], labels: Mapping[str, st
     if len(levels.names) > 10 * MAX_CLASSES:
         return levels, ()
     wanted = {key(labels.get(key(str(value)), str(value))) for value in positive}
-    is_unknown = means_undecided if positive else lambda name: _UNKNOWN.search(key(name))
+    is_unknown = means_undecided if positive else _means_unknown
     undecided = tuple(name for name in levels.names if is_unknown(name) and key(name) not in wanted)
     kept = [name for name in levels.names if name not in undecided]
     places = np.array([*(kept.index(name) if name in kept else -1 for name in levels.names), -1])
@@ -183,7 +193,7 @@ def evident_event(names: list[str], codes: Mapping[str, str]) -> int | None:
 
 
 def is_named_as_censoring(target: str) -> bool:
-    return not _CENSORING.isdisjoint(words(target))
+    return any(map(_CENSORING.fullmatch, words(target)))
 
 
 def marks_censoring(target: str, names: list[str]) -> bool:

@@ -1,6 +1,8 @@
 """The time from the start of follow-up to the event or to censoring, and the horizon."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +14,11 @@ from qohort.tables.cells.column import Column, infer_column, infer_kind, read_co
 from qohort.tables.codebook import FollowUp
 from qohort.tables.files.raw import RawTable
 from qohort.tables.finding import Finding
-from qohort.tables.names import words_without_numbers
+from qohort.tables.names import words
 from qohort.words import count, duration
 
 DAYS_IN = {"hours": 1 / 24, "days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
-ANOTHER_UNIT = 6.0  # times as long. The nearest two usual units are days and weeks.
+MAYBE_ANOTHER_UNIT, ANOTHER_UNIT = 3.0, 6.0  # times as long
 
 _UNITS = {word: unit for unit in DAYS_IN for word in (unit, unit[:-1])}
 _UNITS |= {"hrs": "hours", "wks": "weeks", "mos": "months", "yr": "years", "yrs": "years"}
@@ -56,9 +58,21 @@ def _durations(table: RawTable, name: str, unit: str) -> Times:
     if infer_kind(parsed) == "date":
         raise InputError(f"{name!r} holds dates. Give --time a start and an end, as in --time START,END.")
     column = infer_column(parsed, "number")
-    clues = words_without_numbers(f"{column.unit} {unit} {name} {table.labels.get(name, '')}")
-    named = next((_UNITS[word] for word in clues if word in _UNITS), "")
-    return Times(read_column(column, parsed)[0].to_numpy(float), named)
+    values = read_column(column, parsed)[0].to_numpy(float)
+    if "age" in words(name) and np.fmin.reduce(values) > np.fmax.reduce(values) / 8:
+        raise InputError(
+            f"{name!r} looks like an age, but nobody was followed from birth. Give --time the time since entry."
+        )
+    return Times(values, _unit_in(column.unit, unit, name, table.labels.get(name, "")))
+
+
+def _unit_in(*texts: str) -> str:
+    """From the first text that names just one. In "os_5yr_months" the years belong to the number."""
+    for text in texts:
+        pairs = pairwise(["", *re.findall(r"\d+|[^\W\d]+", " ".join(words(text)))])
+        if len(units := {_UNITS[word] for before, word in pairs if word in _UNITS and not before.isdigit()}) == 1:
+            return units.pop()
+    return ""
 
 
 def _dates(table: RawTable, name: str) -> np.ndarray:
@@ -66,7 +80,9 @@ def _dates(table: RawTable, name: str) -> np.ndarray:
     if infer_kind(parsed) != "date":
         numbers = parsed.numbers().values
         if not np.fmin.reduce(numbers, initial=np.inf) >= _LEAST_SERIAL or np.isnan(numbers).all():
-            raise InputError(f"{name!r} holds no dates. Give --time two columns of dates, or one of durations.")
+            raise InputError(
+                f"{name!r} holds no dates. Give --time two columns of dates, or one of durations from entry."
+            )
     return read_column(Column(name, "date"), parsed)[0].to_numpy(float)
 
 
@@ -83,7 +99,7 @@ def follow_up_of(outcome: TimeToEvent, horizon: float | None) -> tuple[FollowUp,
 
 
 def _long_time(times: np.ndarray) -> float:
-    return float(f"{np.quantile(times, 0.9):.1g}")
+    return float(f"{np.quantile(times, 0.9):.2g}")
 
 
 def in_unit_of(follow_up: FollowUp, times: Times) -> tuple[np.ndarray, list[Finding]]:
@@ -91,11 +107,15 @@ def in_unit_of(follow_up: FollowUp, times: Times) -> tuple[np.ndarray, list[Find
     if times.unit and follow_up.unit and times.unit != follow_up.unit:
         message = f"Times were converted from {times.unit} to the model's {follow_up.unit}."
         return times.values * DAYS_IN[times.unit] / DAYS_IN[follow_up.unit], [Finding("horizon", None, message)]
+    if times.unit and follow_up.unit:
+        return times.values, []
     factor = np.quantile(times.values, 0.9) / max(follow_up.long_time, follow_up.horizon)
-    if factor >= ANOTHER_UNIT and not (times.unit and follow_up.unit):
+    if factor >= ANOTHER_UNIT:
         raise InputError(
             f"Follow-up here is about {factor:,.0f} times as long as in training, so it seems to be in another unit. "
             f"Convert it to that of the training table, in which the horizon is {follow_up.horizon:g}. If the unit is "
             "the same, censor follow-up at the horizon."
         )
-    return times.values, []
+    message = f"Check the unit of time first: follow-up is {factor:.2g} times as long as in training."
+    is_unlike = max(factor, 1 / max(factor, 1e-9)) >= MAYBE_ANOTHER_UNIT
+    return times.values, [Finding("horizon", None, message)] if is_unlike else []

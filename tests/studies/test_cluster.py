@@ -2,6 +2,7 @@ import os
 import signal
 import socket
 
+import followed
 import patients
 import pytest
 from distributed import Client, LocalCluster
@@ -11,6 +12,7 @@ from qohort import InputError
 
 TABLE = patients.clinic(80)
 STUDY = {"models": ["multi-vqc", "logistic"], "repeats": 2, "permutations": 2}
+FOLLOWED, TIMED = followed.cohort(80).table, {"time": "years", "models": "cox-unpenalised", "repeats": 1}
 SEARCH = {"size": 2, "resamples": 2}
 LOOPBACK = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
@@ -24,9 +26,11 @@ def test_a_cluster_gives_the_local_results_even_if_a_worker_is_killed():
                 os.kill(workers.pop(), signal.SIGKILL)
 
         spread = qohort.study(TABLE, "outcome", cluster=cluster.scheduler_address, progress=kill_one_midway, **STUDY)
+        timed = qohort.study(FOLLOWED, "status", cluster=client, **TIMED)
         searched = qohort.select(TABLE, "outcome", cluster=client, **SEARCH)
     assert len(workers) == 1
     assert spread.results == qohort.study(TABLE, "outcome", jobs=1, **STUDY).results
+    assert timed.results == qohort.study(FOLLOWED, "status", jobs=1, **TIMED).results
     assert searched.subsets == qohort.select(TABLE, "outcome", jobs=1, **SEARCH).subsets
 
 

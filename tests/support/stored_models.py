@@ -41,6 +41,8 @@ def made_up_patients(n_rows, seed):
 def risks(model, patients_file):
     """A study's model reads the file itself; an estimator takes the visits as numbers."""
     source = patients_file if isinstance(model, qohort.Predictor) else pd.read_csv(patients_file)[VISITS]
+    if isinstance(model, qohort.Predictor) and not model.labels:
+        return model.predict(source).prediction_high.tolist()
     return model.predict_proba(source)[:, 1].tolist()
 
 
@@ -59,10 +61,19 @@ def models():
     return study.models | {"pipeline": pipeline.fit(table[VISITS], table.status)}
 
 
-if __name__ == "__main__":
-    if VERSION <= RELEASED:
-        raise SystemExit(f"Version {VERSION} is released, and its files never change. Raise VERSION.")
-    fitted, folder = models(), STORED / f"v{VERSION}"
+def models_of_other_outcomes():
+    table, options = made_up_patients(40, 0), {"folds": 2, "repeats": 1, "twins": False, "jobs": 1}
+    days = np.random.default_rng(1).integers(1, 700, 40)
+    followed = table.assign(days=days, status=table.status.mask(table.index < 8, "moved on"))
+    outcome = {"time": "days", "horizon": 300, "positive": "dead", "competing": "moved on"}
+    studies = {
+        "survival": qohort.study(followed, "status", **outcome, **options),
+        "continuous": qohort.study(table.assign(stay=table.age / 9 + days / 200), "stay", drop="status", **options),
+    }
+    return {f"{kind}-{name}": model for kind, study in studies.items() for name, model in study.models.items()}
+
+
+def write(fitted, folder):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     made_up_patients(6, 2).to_csv(folder / "patients.csv", index=False)
@@ -70,3 +81,10 @@ if __name__ == "__main__":
         qohort.save(model, folder / f"{name}.qohort", save_patient_rows=True)
     expected = {name: risks(model, folder / "patients.csv") for name, model in fitted.items()}
     (folder / "risks.json").write_text(json.dumps(expected, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    if VERSION <= RELEASED:
+        raise SystemExit(f"Version {VERSION} is released, and its files never change. Raise VERSION.")
+    write(models(), STORED / f"v{VERSION}")
+    write(models_of_other_outcomes(), STORED / f"v{VERSION}-outcomes")

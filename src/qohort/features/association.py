@@ -13,7 +13,16 @@ def explained_share(values: np.ndarray, strata: np.ndarray) -> np.ndarray:
     return between / ((centred**2).sum(axis=0) + 1e-12)
 
 
-def association(X: np.ndarray, strata: np.ndarray) -> np.ndarray:
-    """By rank, and at half weight by distance from the middle, which finds a risk that rises at both ends."""
+def squared_correlation(values: np.ndarray, signal: np.ndarray) -> np.ndarray:
+    centred, signal = values - values.mean(axis=0), signal - signal.mean()
+    return (signal @ centred) ** 2 / ((centred**2).sum(axis=0) * (signal @ signal) + 1e-12)
+
+
+def association(X: np.ndarray, signal: np.ndarray) -> np.ndarray:
+    """By rank, and at half weight by distance from the middle, which finds a risk that rises at both ends.
+
+    The signal is each row's stratum, or as floats any number that rises with its outcome.
+    """
     ranked = ranks(X, share=1.0)(X)
-    return explained_share(ranked, strata) + explained_share(np.abs(ranked - 0.5), strata) / 2
+    share = squared_correlation if signal.dtype.kind == "f" else explained_share
+    return share(ranked, signal) + share(np.abs(ranked - 0.5), signal) / 2

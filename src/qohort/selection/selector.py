@@ -151,7 +151,7 @@ class SwarmSelector(SelectorMixin, MetaEstimatorMixin, Estimator):
         columns = np.arange(table.shape[1])
         width = max(self.max_features or len(columns), self.n_features_to_select or 1)
         if len(columns) > width:
-            columns = np.sort(np.argsort(-association(table, strata), kind="stable")[:width])
+            columns = np.sort(np.argsort(-association(table, training.objective.signal), kind="stable")[:width])
         rows = at_most(self.max_rows or len(table), np.arange(len(table)), strata, rng)
         fitness = self._fitness(training[rows].with_columns(columns), rng)
 

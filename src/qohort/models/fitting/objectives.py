@@ -36,6 +36,11 @@ class Objective(ABC):
     def y(self) -> np.ndarray:
         return self.outcome.y
 
+    @property
+    def signal(self) -> np.ndarray:
+        """What the columns of a wide table are screened against; see `association`."""
+        return self.y
+
     @abstractmethod
     def each_score(self) -> list[tuple[ScoreLoss, np.ndarray]]:
         """For a model that fits its scores one by one: a loss and what it takes."""
@@ -121,6 +126,12 @@ class HazardObjective(Objective):
         super().__init__(outcome, weights, groups)
         self.n_scores = self.n_contrasts = outcome.n_causes
         self.happened = outcome.causes == 1 + np.arange(self.n_scores)[:, None]
+
+    @property
+    def signal(self) -> np.ndarray:
+        """The event's log-rank scores: observed less expected."""
+        sets = RiskSets(self.happened[0], self.outcome.times)
+        return -PartialLikelihood(sets, np.zeros(len(self.outcome))).slopes
 
     def each_score(self) -> list[tuple[ScoreLoss, np.ndarray]]:
         return [(CoxLoss(), events_and_times(of_cause, self.outcome.times)) for of_cause in self.happened]

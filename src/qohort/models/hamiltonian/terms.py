@@ -55,11 +55,13 @@ class TrainingTerms:
 
     def __init__(self, training: Training, angles_of: Callable[[np.ndarray], np.ndarray], most_pairs: int) -> None:
         """On a wide table only the features most associated with the outcome get curves and interactions."""
-        X, strata = training.X, training.outcome.strata
+        X = training.X
         self.variance = training.objective.expected_variance
         levels = np.array([len(np.unique(column)) for column in X.T])
         is_wide = len(levels) > MOST_CURVED
-        order = np.argsort(-association(X, strata), kind="stable") if is_wide else np.arange(len(levels))
+        order = (
+            np.argsort(-association(X, training.objective.signal), kind="stable") if is_wide else np.arange(len(levels))
+        )
         self.used = levels[:, None] >= LEVELS_NEEDED
         self.used[order[MOST_CURVED:], 1:] = False
         self.paired = np.sort(order[:MOST_PAIRED])

@@ -26,7 +26,7 @@ def forest() -> None:
 
     theirs = RandomSurvivalForest(min_samples_split=10, min_samples_leaf=15)
     print("A fit of HamiltonianSurvival, and of scikit-survival's forest")
-    for shape in (150, 8), (300, 12), (1000, 12), (3000, 12), (500, 100):
+    for shape in (150, 8), (300, 12), (1000, 12):
         X, *ending = followed(*shape)
         y = qohort.events_and_times(*ending)
         fits = [median_seconds(partial(model.fit, X.to_numpy(), y)) for model in (qohort.HamiltonianSurvival(), theirs)]

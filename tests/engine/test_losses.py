@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from labelled import examples_of
 from numpy.testing import assert_allclose
 from scipy.special import expit, softmax
 from scipy.stats import norm, poisson
@@ -13,7 +14,7 @@ from sklearn.metrics import log_loss
 
 from qohort.engine import Dense, Network, evaluate
 from qohort.engine.losses import BinomialLoss, HazardLoss, MultinomialLoss, SquaredLoss
-from qohort.engine.training import Examples, Settings, Start, examples_of, train
+from qohort.engine.training import Examples, Settings, Start, train
 
 cases = given(st.integers(0, 10**6), st.integers(2, 5))
 

@@ -2,6 +2,7 @@ import numpy as np
 import oracles
 import pennylane as qml
 import pytest
+from labelled import examples_of
 from numpy.testing import assert_allclose, assert_array_equal
 from pennylane import numpy as autograd
 from scipy.special import log_softmax
@@ -10,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from qohort.circuits import pauli
 from qohort.circuits.templates import angle_encoding, strong_layer
 from qohort.engine import Dense, Dropout, Measure, Network, Relu, Rescale, differentiate, evaluate, training
-from qohort.engine.training import Settings, Start, examples_of, train
+from qohort.engine.training import Settings, Start, train
 from qohort.errors import InputError
 
 CIRCUIT = (angle_encoding(2) + strong_layer(2)).then(angle_encoding(2) + strong_layer(2))

@@ -12,7 +12,6 @@ from qohort.engine.fusion import fuse
 from qohort.engine.kernels.descent import PROGRESS, Examples, Learner, Schedule, run_epochs
 from qohort.engine.kernels.lanes import LANES
 from qohort.engine.kernels.team import Team
-from qohort.engine.losses import MultinomialLoss
 from qohort.engine.memory import load_network
 from qohort.engine.network import Network
 from qohort.engine.simulation import checked
@@ -53,15 +52,6 @@ class Trained:
     """For each epoch: training loss and accuracy, then validation loss and accuracy (NaN without any)."""
     best_epoch: int
     """The epoch that the weights are from, counted from 1."""
-
-
-def examples_of(rows: np.ndarray, labels: np.ndarray, n_classes: int, weights: np.ndarray | None = None) -> Examples:
-    """Rows with labels from 0 up."""
-    y = np.array(labels, np.int64)
-    loss = MultinomialLoss(n_classes)
-    loss.require_fit(y, n_classes)
-    weights = np.ones(len(y)) if weights is None else checked("row weights", weights, len(y))
-    return Examples(checked("inputs", rows, None, None), y, weights, loss)
 
 
 def _within(indices: np.ndarray, stop: int) -> bool:

@@ -66,6 +66,23 @@ class CalibrationChart(Record):
     downwards: Histogram
     smooth: Reference | None = None
 
+    @classmethod
+    def of(
+        cls, points: np.ndarray, axis: Axis, upwards: Histogram, downwards: Histogram, smooth: Reference | None = None
+    ) -> Self:
+        """From one point for each group: its prediction, and what was observed with its low and high end."""
+        predicted, observed, low, high = points.T.tolist()
+        return cls(
+            axis=axis,
+            predicted=predicted,
+            observed=observed,
+            low=low,
+            high=high,
+            upwards=upwards,
+            downwards=downwards,
+            smooth=smooth,
+        )
+
 
 class RiskGroup(Record):
     label: str

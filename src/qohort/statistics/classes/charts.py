@@ -69,13 +69,9 @@ def calibration(models: ByModel) -> dict[str, CalibrationChart]:
 def _calibration(parts: Sequence[Scored], points: np.ndarray, top: float) -> CalibrationChart:
     axis = Axis(label="Predicted risk", low=0, high=top)
     event, risk, _ = curves.stacked(parts)
-    predicted, observed, low, high = points.T.tolist()
-    return CalibrationChart(
-        axis=axis,
-        predicted=predicted,
-        observed=observed,
-        low=low,
-        high=high,
+    return CalibrationChart.of(
+        points,
+        axis,
         upwards=Histogram.of("event", risk[event], axis),
         downwards=Histogram.of("none", risk[~event], axis),
     )

@@ -100,13 +100,9 @@ def _calibration(parts: Sequence[Scored], points: np.ndarray, axis: Axis) -> Cal
     y, predictions = parts[0].outcome.y, parts[0].predictions[:, 0]
     grid = inner_grid(predictions)
     curve = np.mean([smoothed(part.predictions[:, 0], y, grid) for part in parts], axis=0)
-    predicted, observed, low, high = points.T.tolist()
-    return CalibrationChart(
-        axis=axis,
-        predicted=predicted,
-        observed=observed,
-        low=low,
-        high=high,
+    return CalibrationChart.of(
+        points,
+        axis,
         upwards=Histogram.of("model", predictions, axis),
         downwards=Histogram.of("actual", y, axis),
         smooth=Reference(x=grid.tolist(), y=curve.tolist()),

@@ -71,13 +71,9 @@ def _calibration(parts: Sequence[Scored], points: np.ndarray, axis: Axis) -> Cal
     observed = AtHorizon(outcome).pseudo_values
     grid = inner_grid(risks)
     curve = np.mean([smoothed(part.predictions[:, 1], observed, grid) for part in parts], axis=0)
-    predicted, incidence, low, high = points.T.tolist()
-    return CalibrationChart(
-        axis=axis,
-        predicted=predicted,
-        observed=incidence,
-        low=low,
-        high=high,
+    return CalibrationChart.of(
+        points,
+        axis,
         upwards=Histogram.of("event", risks[outcome.strata == 1], axis),
         downwards=Histogram.of("none", risks[outcome.is_known & (outcome.strata == 0)], axis),
         smooth=Reference(x=grid.tolist(), y=curve.clip(0, 1).tolist()),
